@@ -1,0 +1,51 @@
+"""Word vectors by counting and linear algebra."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wordspectra.analysis.comparison import compare as compare
+    from wordspectra.analysis.evidence import why as why
+    from wordspectra.corpus.encoded import Corpus as Corpus
+    from wordspectra.corpus.reading import encode as encode
+    from wordspectra.embeddings import Embeddings as Embeddings
+    from wordspectra.embeddings import load as load
+    from wordspectra.errors import WordspectraError as WordspectraError
+    from wordspectra.evaluation.scoring import evaluate as evaluate
+    from wordspectra.inference import infer as infer
+    from wordspectra.refinement.refining import refine as refine
+    from wordspectra.refinement.sweeping import sweep as sweep
+    from wordspectra.tasks.models import load_model as load_model
+    from wordspectra.tasks.tuning import tune as tune
+    from wordspectra.training import train as train
+
+__version__ = "0.1.0"
+
+# Resolved on first use, so that `--help` and queries never load Numba, SciPy or torch.
+_MODULE_OF = {
+    "Corpus": "corpus.encoded",
+    "Embeddings": "embeddings",
+    "WordspectraError": "errors",
+    "compare": "analysis.comparison",
+    "encode": "corpus.reading",
+    "evaluate": "evaluation.scoring",
+    "infer": "inference",
+    "load": "embeddings",
+    "load_model": "tasks.models",
+    "refine": "refinement.refining",
+    "sweep": "refinement.sweeping",
+    "train": "training",
+    "tune": "tasks.tuning",
+    "why": "analysis.evidence",
+}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'wordspectra' has no attribute {name!r}")
+    return getattr(import_module(f"wordspectra.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Evidence from corpora: why two words are close, and which words changed."""

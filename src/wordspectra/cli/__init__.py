@@ -1,0 +1,77 @@
+"""The `wordspectra` command. Each subcommand is the function `run` in the module of its name."""
+
+import os
+import signal
+import sys
+import warnings
+from typing import Any, NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from wordspectra import __version__
+from wordspectra.cli.output import note
+from wordspectra.errors import WordspectraError
+
+COMMANDS = {
+    "demo": "Train on English that is already on this machine, and show the result.",
+    "train": "Make word vectors from text.",
+    "encode": "Save text as token ids, to train on it again without reading it.",
+    "nearest": "List the nearest neighbours of words.",
+    "analogy": "A is to B as C is to what?",
+    "infer": "Place a new word or phrase from text in which it occurs.",
+    "evaluate": "Score vectors on word similarity and analogies.",
+    "refine": "Improve vectors by re-embedding them.",
+    "sweep": "Set re-embedding settings against scores.",
+    "tune": "Train a named-entity or sentiment network on vectors.",
+    "predict": "Apply a tuned network to text.",
+    "why": "Show the contexts and passages that make two words close.",
+    "compare": "Rank the words whose use differs most between two corpora.",
+    "explore": "Look at vectors in the browser.",
+    "convert": "Write vectors in another format.",
+    "info": "Describe a file of vectors, a corpus or a model.",
+}
+
+
+def _app() -> App:
+    app = App(
+        name="wordspectra",
+        help="Word vectors by counting and linear algebra.",
+        help_format="plaintext",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for position, (name, summary) in enumerate(COMMANDS.items()):
+        # Named, not imported: a command pays only for its own imports.
+        app.command(f"wordspectra.cli.{name}:run", name=name, help=summary, sort_key=position)
+    return app
+
+
+def _fail(message: object, status: int = 1) -> NoReturn:
+    note(f"wordspectra: {message}")
+    sys.exit(status)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    note(f"warning: {message}")
+
+
+def main() -> None:
+    # Unwind on SIGTERM as on Ctrl-C, so that temporary files are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    warnings.showwarning = _show_warning
+    try:
+        command, arguments, _ = _app().parse_args(print_error=False, exit_on_error=False)
+        command(*arguments.args, **arguments.kwargs)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        _fail(f"{' '.join(str(error).split())} (see --help)", 2)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (WordspectraError, OSError) as error:
+        _fail(error)
+    except MemoryError:
+        _fail("out of memory: try a smaller input, or fewer dimensions")
+    except KeyboardInterrupt:
+        _fail("stopped", 130)

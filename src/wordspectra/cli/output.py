@@ -1,0 +1,34 @@
+"""What commands print. Users' text stays text: control codes are shown, never obeyed."""
+
+import json
+import re
+import sys
+from typing import Any
+
+# C0 and C1 controls, Unicode's line breaks, bidirectional overrides, and undecodable bytes.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with anything that a terminal would act on written as an escape."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def show(line: str = "") -> None:
+    """Print a line of the result."""
+    encoding = sys.stdout.encoding
+    print(printable(line).encode(encoding, "backslashreplace").decode(encoding))
+
+
+def show_json(value: Any) -> None:
+    print(json.dumps(value, allow_nan=False))
+
+
+def note(line: str) -> None:
+    """Print a line that is not part of the result."""
+    print(printable(line), file=sys.stderr)
+
+
+def on_terminal() -> bool:
+    """Whether progress bars have somewhere to go."""
+    return sys.stderr.isatty()

@@ -1,0 +1,1 @@
+"""Vectors to scores on word similarity and analogies."""

@@ -1,0 +1,78 @@
+"""Threads whose results do not depend on how many there are.
+
+Work is cut into blocks of a size that ignores the thread count, each block runs on one thread with
+BLAS held to one thread too, and results come back in order.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from wordspectra.errors import require_at_least
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_blas_lock = threading.Lock()
+_blas_limits = ExitStack()
+_blas_holders = 0
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, or for None every core that this process may use."""
+    require_at_least(1, threads=threads)
+    if threads is not None:
+        return threads
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Hold BLAS to one thread. The limit is process-wide, so the last caller out lifts it."""
+    global _blas_holders
+    with _blas_lock:
+        _blas_limits.enter_context(threadpool_limits(1, user_api="blas"))
+        _blas_holders += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_holders -= 1
+            if not _blas_holders:
+                _blas_limits.close()
+
+
+def blocks(length: int, size: int) -> list[slice]:
+    """Cut range(length) into slices of `size`."""
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> Iterator[Result]:
+    """Like `map`, on threads, running only a few items ahead so that memory stays bounded.
+
+    Keep each call under a second: Ctrl-C waits for those that are running. Callers that use BLAS
+    wrap the whole job in `single_threaded_blas`.
+    """
+    threads = thread_count(threads)
+    if threads == 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads + 1:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

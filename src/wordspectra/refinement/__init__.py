@@ -1,0 +1,1 @@
+"""Vectors to better vectors, by re-embedding."""
