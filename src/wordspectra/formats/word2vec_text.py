@@ -1,0 +1,221 @@
+"""Vectors as text, a word and its numbers on each line: word2vec with a header, GloVe without."""
+
+import codecs
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import BinaryIO
+
+import numpy as np
+
+from wordspectra.arrays import Floats
+from wordspectra.errors import WordspectraError, warn
+from wordspectra.formats.atomic import PathLike
+from wordspectra.formats.vector_data import (
+    MAX_DIM,
+    MAX_LINE_BYTES,
+    MAX_WORD_BYTES,
+    VectorData,
+    check_dim,
+    checked,
+    cut_short,
+    spaceless,
+    word_too_long,
+)
+from wordspectra.parallel import blocks
+
+HEADER = re.compile(rb"\s*+(\d{1,30})[ \t]+(\d{1,30})[ \t]*+(?:\r\n?|\n|\Z)")
+_LINE = re.compile(rb"[^\n]+")
+_SAMPLE_LINES = 25
+_WRITE_VALUES = 1 << 22
+
+
+def read_text_vectors(pieces: Iterable[bytes], path: PathLike, limit: int | None) -> VectorData:
+    """Read UTF-8 `pieces`, cut anywhere. The last `dim` fields of a line are its numbers."""
+    chunks = _whole_lines(pieces, path)
+    start = next(chunks, b"")
+    line = 1
+    count = None
+    if header := HEADER.match(start):
+        count, dim = int(header[1]), int(header[2])
+        line += header[0].count(b"\n")
+        start = start[header.end() :]
+        check_dim(dim, path)
+    else:
+        dim = _usual_dim(start, path)
+    words: list[str] = []
+    values = bytearray()
+    first_rows, first_lines = [], []
+    for chunk in chain([start], chunks):
+        wanted = None if limit is None else limit - len(words)
+        chunk_words, matrix, lines = _parse(chunk, dim, wanted, path, line)
+        first_rows.append(len(words))
+        first_lines.append(lines)
+        words += chunk_words
+        values += matrix.data
+        line += chunk.count(b"\n")
+        if len(words) == limit:
+            break
+    if count is not None and len(words) != limit:
+        if len(words) < count:
+            raise cut_short(path, count, len(words))
+        if words[count:] not in ([], ["<unk>"]):  # GloVe's header leaves out its last row
+            warn(
+                f"{path} holds {len(words):,} words, not the {count:,} in its header; all are read"
+            )
+
+    def place(row: int) -> str:
+        chunk = bisect_right(first_rows, row) - 1
+        return f"line {first_lines[chunk][row - first_rows[chunk]]}"
+
+    return checked(words, np.frombuffer(values, np.float32).reshape(-1, dim), path, place)
+
+
+def is_number(field: bytes) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return True
+
+
+def _whole_lines(pieces: Iterable[bytes], path: PathLike) -> Iterator[bytes]:
+    """Chunks that end at a line end, with each of those as LF."""
+    rest = b""
+    for piece in pieces:
+        text = rest + piece
+        if b"\r" in text:  # a CR at the very end may be half of a CRLF, so it waits
+            held = b"\r" * text.endswith(b"\r")
+            text = text.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
+        end = text.rfind(b"\n") + 1
+        rest = text[end:]
+        if len(rest) > MAX_LINE_BYTES:
+            raise _line_too_long(path)
+        if end:
+            yield text[:end]
+    if rest:
+        yield rest.removesuffix(b"\r") + b"\n"
+
+
+def _line_too_long(path: PathLike) -> WordspectraError:
+    return WordspectraError(
+        f"{path} has a line longer than the limit of {MAX_LINE_BYTES >> 20} MB, "
+        "so it is not a file of vectors"
+    )
+
+
+def _usual_dim(text: bytes, path: PathLike) -> int:
+    """How many numbers most of the first lines end in."""
+    votes: Counter[int] = Counter()
+    for line in islice(_LINE.finditer(text), _SAMPLE_LINES):
+        if fields := line[0].rsplit(None, MAX_DIM + 1)[:0:-1]:
+            votes[next((i for i, f in enumerate(fields) if not is_number(f)), len(fields))] += 1
+    if not text.strip():
+        raise WordspectraError(f"{path} is empty")
+    dim = votes.most_common(1)[0][0] if votes else 0
+    if not dim:
+        raise WordspectraError(
+            f"{path} is not a file of vectors: each line should hold a word and then its numbers, "
+            "with spaces between them and a point for decimals"
+        )
+    check_dim(dim, path)
+    return dim
+
+
+def _parse(
+    chunk: bytes, dim: int, limit: int | None, path: PathLike, first_line: int
+) -> tuple[list[str], Floats, range | list[int]]:
+    """The first `limit` words of some whole lines, their vectors, and their line numbers."""
+    if (plain := _parse_plain(chunk, dim)) is not None:
+        words, matrix = plain
+        return words[:limit], matrix[:limit], range(first_line, first_line + len(words))
+    words, rows, numbers = [], [], []
+    for number, line in enumerate(chunk.split(b"\n"), first_line):
+        if len(words) == limit:
+            break
+        if line and not line.isspace():
+            word, row = _parse_line(line, dim, path, number)
+            words.append(word)
+            rows.append(row)
+            numbers.append(number)
+    return words, np.array(rows, np.float32).ravel(), numbers
+
+
+def _parse_plain(chunk: bytes, dim: int) -> tuple[list[str], Floats] | None:
+    """Parse in bulk, or give None if any line needs a closer look."""
+    import polars as pl
+
+    first = chunk[: chunk.find(b"\n")]
+    padded = first.endswith(b" ")  # as fastText and word2vec write it
+    if first.count(b" ") != dim + padded or chunk.startswith(codecs.BOM_UTF8):
+        return None
+    numbers = [str(column) for column in range(dim)]
+    schema = {"word": pl.String} | dict.fromkeys(numbers, pl.Float32)
+    try:
+        table = pl.read_csv(
+            b"\n" + chunk,
+            separator=" ",
+            quote_char=None,
+            has_header=False,
+            skip_lines=1,
+            schema=schema | ({"padding": pl.String} if padded else {}),
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    words = table["word"]
+    if (
+        table.null_count().row(0) != (0,) * (dim + 1) + (len(table),) * padded
+        or (words.str.len_bytes() > MAX_WORD_BYTES).any()
+    ):
+        return None
+    return words.to_list(), table.select(numbers).to_numpy(order="c")
+
+
+def _parse_line(line: bytes, dim: int, path: PathLike, number: int) -> tuple[str, Floats]:
+    if len(line) > MAX_LINE_BYTES:
+        raise _line_too_long(path)
+    spelt, *fields = line.rsplit(None, dim)
+    if len(spelt) > MAX_WORD_BYTES:
+        raise word_too_long(path, f"line {number}")
+    word = spelt.lstrip(b" \t").decode("utf-8", "surrogateescape")
+    where = f"{path}, line {number}"
+    if len(fields) < dim:
+        raise WordspectraError(
+            f"{where}: {word[:80]!r} has {len(fields)} numbers, not {dim}; "
+            "mend that line, or copy the file again if it is cut short"
+        )
+    if re.search(r"[ \t]-?\d+\.\d{3,}(e-?\d+)?$", word):
+        raise WordspectraError(f"{where}: it has more than {dim} numbers; mend it or the header")
+    try:
+        with np.errstate(over="ignore"):
+            return word, np.array(fields, np.float64).astype(np.float32)
+    except ValueError:
+        field = next(field for field in fields if not is_number(field)).decode(errors="replace")
+        raise WordspectraError(
+            f"{where}: {field[:40]!r} is not a number; a word and {dim} numbers are expected"
+        ) from None
+
+
+def write_text_vectors(file: BinaryIO, data: VectorData, header: bool) -> None:
+    words = spaceless(data.word_list())
+    if header:
+        file.write(b"%d %d\n" % data.matrix.shape)
+    elif words[0].startswith("\ufeff"):
+        file.write(codecs.BOM_UTF8)  # or the word's first character would be taken for one
+    write_numbers(file, data.matrix, " ", words)
+
+
+def write_numbers(
+    file: BinaryIO, matrix: Floats, separator: str, words: Iterable[str] | None = None
+) -> None:
+    """A line for each row, after its word if given, in the fewest digits that read back exactly."""
+    import polars as pl
+
+    first_column = None if words is None else pl.Series("word", words, pl.String)
+    for block in blocks(len(matrix), max(_WRITE_VALUES // matrix.shape[1], 1)):
+        table = pl.DataFrame(matrix[block], orient="row")
+        if first_column is not None:
+            table.insert_column(0, first_column[block])
+        table.write_csv(file, include_header=False, separator=separator, quote_style="never")
