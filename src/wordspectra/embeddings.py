@@ -15,6 +15,8 @@ from wordspectra.formats.vector_data import VectorData, check_finite
 from wordspectra.formats.vectors import read_vectors, write_vectors
 from wordspectra.linalg.neighbors import top_k
 from wordspectra.linalg.norms import inverse_lengths, unit_rows
+from wordspectra.pooling import pool, word_weights
+from wordspectra.portable_tokens import portable_rules
 from wordspectra.results import Neighbor, Neighbors, html_table
 from wordspectra.spelling import Spelling
 from wordspectra.suggestions import suggest, unknown_word
@@ -64,8 +66,10 @@ class Embeddings:
 
     @cached_property
     def matrix(self) -> Floats:
-        """The vectors, (words, dim) in float32. From a native file, read-only and mapped."""
-        return self._stored.astype(np.float32, copy=False)
+        """The vectors, (words, dim) in float32: a read-only view, mapped if the file is native."""
+        view = np.ascontiguousarray(self._stored, np.float32).view()
+        view.flags.writeable = False  # queries keep the rows' lengths
+        return view
 
     @property
     def words(self) -> list[str]:
@@ -79,7 +83,7 @@ class Embeddings:
     def dim(self) -> int:
         return self._stored.shape[1]
 
-    @property
+    @cached_property
     def tokenizer(self) -> Tokenizer:
         """The rules that the training text was cut by."""
         try:
@@ -182,6 +186,18 @@ class Embeddings:
         result.guessed = self._suggestions(w for w, r in zip((a, b, c), rows, strict=True) if r < 0)
         return result
 
+    def embed(self, texts: str | Iterable[Any]) -> Floats:
+        """A vector for each text, (texts, dim), or for a lone string, (dim,).
+
+        It is the mean of the text's known words, with frequent ones weighted down, and zero where
+        there are none. A text is a string, a list of tokens or a null.
+        """
+        if isinstance(texts, str):
+            return self.embed([texts])[0]
+        if hasattr(texts, "columns"):
+            raise WordspectraError("that is a whole table: pass its column of texts")
+        return pool(texts, self.matrix, self._weights, self._piece_rows)
+
     def with_matrix(self, matrix: Floats, step: Mapping[str, Any]) -> "Embeddings":
         """The same words in a new space, with `step` added to the record of how it was made.
 
@@ -204,7 +220,31 @@ class Embeddings:
         data = VectorData(
             self.words, self.matrix, self.counts, self.settings, spelling, self.projection
         )
-        write_vectors(path, data, format, half)
+        write_vectors(path, data, format, half, lambda: portable_rules(self._exported_tokenizer()))
+
+    def to_gensim(self) -> Any:
+        """A copy as gensim's `KeyedVectors`, with the counts."""
+        from gensim.models import KeyedVectors
+
+        keyed = KeyedVectors(self.dim)
+        keyed.index_to_key = list(self.words)
+        keyed.key_to_index = {word: row for row, word in enumerate(self.words)}
+        keyed.vectors = self.matrix.copy()
+        keyed.next_index = len(self)
+        if self.counts is not None:
+            keyed.expandos["count"] = self.counts.copy()
+        return keyed
+
+    @classmethod
+    def from_gensim(cls, model: Any) -> "Embeddings":
+        """A copy of gensim's `KeyedVectors`, or of those of a model, with the counts."""
+        keyed = getattr(model, "wv", model)
+        rows = [row for row, key in enumerate(keyed.index_to_key) if key is not None]
+        counts = keyed.expandos["count"][rows] if "count" in keyed.expandos else None
+        if counts is not None and (np.diff(counts) == -1).all():
+            counts = None  # gensim makes these up for a file that has none
+        words = [str(keyed.index_to_key[row]) for row in rows]
+        return cls(Vocabulary(words, counts), keyed.vectors[rows])
 
     def __repr__(self) -> str:
         method = f", by {self.settings['method']}" if "method" in self.settings else ""
@@ -223,9 +263,23 @@ class Embeddings:
 
     def _respelt_row(self, word: str) -> int:
         normal = self.tokenizer.normalize(word)
-        spellings = (normal, "_".join(word.split()), "_".join(normal.split()))
-        rows = (self.vocabulary.row(other) for other in dict.fromkeys(spellings) if other != word)
-        return next((row for row in rows if row >= 0), -1)
+        row = self.vocabulary.row(normal) if normal != word else -1
+        if row < 0 and (joined := "_".join(word.split())) != word:
+            row = self._row(joined)
+        return row
+
+    def _piece_rows(self, piece: str) -> list[int]:
+        """The known words in a piece of text. One such as GloVe's `e-mail` stays whole."""
+        if (row := self._row(piece)) >= 0:
+            return [row]
+        return [row for row in map(self._row, self.tokenizer.pattern.findall(piece)) if row >= 0]
+
+    def _exported_tokenizer(self) -> Tokenizer:
+        """Exports cannot try a word both ways, so others' vectors keep case if they have any."""
+        if "tokenizer" in self.settings:
+            return self.tokenizer
+        capitalised = sum(word[:1].isupper() and word[1:].islower() for word in self.words)
+        return Tokenizer(lowercase=not capitalised)
 
     def _lookup(self, words: list[str]) -> tuple[Floats, Ints]:
         """Vectors and rows. The row of a guess is -1."""
@@ -248,6 +302,10 @@ class Embeddings:
 
     def _check_finite(self) -> None:
         check_finite(self.matrix, lambda row: self.vocabulary.at([row])[0], "these vectors")
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return word_weights(self.vocabulary)
 
     @cached_property
     def _scales(self) -> Floats:

@@ -9,7 +9,6 @@ from wordspectra.vocabulary import Vocabulary
 _SUGGESTIONS = 3
 _SHORTLIST = 300
 _LONGEST_COMPARED = 60
-_BIT_OF_BYTE = np.array([1 << bytes([byte]).lower()[0] % 61 for byte in range(256)], np.uint64)
 
 
 class UnknownWordError(WordspectraError, KeyError):
@@ -39,26 +38,22 @@ def suggest(word: str, vocabulary: Vocabulary) -> list[str]:
     scored = [
         (_edits(word, other.lower()), row, other)
         for row, other in zip(rows, vocabulary.at(rows), strict=True)
-        if abs(len(other) - len(word)) <= allowed
+        if abs(len(other) - len(word)) <= allowed and len(set(word) - set(other.lower())) <= allowed
     ]
     return [other for edits, _, other in sorted(scored)[:_SUGGESTIONS] if edits <= allowed]
 
 
 def _shortlist(word: str, packed: PackedWords) -> list[int]:
     """The rows whose length and set of bytes differ least from those of `word`."""
-
-    def byte_sets(words: PackedWords) -> np.typing.NDArray[np.uint64]:
-        return np.bitwise_or.reduceat(_BIT_OF_BYTE[words.array], words.fences[:-1])
-
     wanted = PackedWords.pack([word])
-    gaps = np.bitwise_count(byte_sets(packed) ^ byte_sets(wanted))
+    gaps = np.bitwise_count(packed.byte_sets ^ wanted.byte_sets)
     gaps = gaps + np.abs(np.diff(packed.fences) - np.diff(wanted.fences))
     return np.argsort(gaps.clip(max=255).astype(np.uint8), kind="stable")[:_SHORTLIST].tolist()
 
 
 def _edits(a: str, b: str) -> int:
     """Insertions, deletions, changes and swaps of neighbours that turn `a` into `b`."""
-    before, last = [], list(range(len(b) + 1))  # type: tuple[list[int], list[int]]
+    before = last = list(range(len(b) + 1))
     for i, letter in enumerate(a):
         row = [i + 1]
         for j, other in enumerate(b):

@@ -11,6 +11,7 @@ from wordspectra.errors import WordspectraError
 # UTF-8 never uses this byte, so a word may hold any character.
 _FENCE = b"\xff"
 _FENCE_TEXT = _FENCE.decode("utf-8", "surrogateescape")
+_BIT_OF_BYTE = np.array([1 << bytes([byte]).lower()[0] % 61 for byte in range(256)], np.uint64)
 
 
 def check_encodable(words: Sequence[str]) -> None:
@@ -44,6 +45,11 @@ class PackedWords:
 
     def __len__(self) -> int:
         return max(len(self.fences) - 1, 0)
+
+    @cached_property
+    def byte_sets(self) -> Ints:
+        """For each word, a bit for each byte in it, whatever its case: a sketch of its spelling."""
+        return np.bitwise_or.reduceat(_BIT_OF_BYTE[self.array], self.fences[:-1])
 
     def unpack(self) -> list[str]:
         return self.data.decode("utf-8", "surrogateescape").split(_FENCE_TEXT)[1:-1]

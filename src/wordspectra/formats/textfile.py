@@ -80,13 +80,18 @@ def _open_raw(path: Path, stack: ExitStack) -> BinaryIO:
         raise WordspectraError(f"cannot read {path}: {error}; unpack it first") from error
 
 
-def decode(pieces: Iterable[bytes], name: PathLike, encoding: str = ENCODING) -> Iterator[str]:
-    """Decode a stream, with every line end as LF. A byte-order mark overrides `encoding`."""
+def find_codec(encoding: str) -> codecs.CodecInfo:
+    """The codec that `--encoding` names."""
     try:
         "".encode(encoding)
     except LookupError:
         raise WordspectraError(f"--encoding {encoding} is unknown: try cp1252 or utf-16") from None
-    codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
+    return codecs.lookup(encoding)
+
+
+def decode(pieces: Iterable[bytes], name: PathLike, encoding: str = ENCODING) -> Iterator[str]:
+    """Decode a stream, with every line end as LF. A byte-order mark overrides `encoding`."""
+    codec = webencodings.Encoding(encoding, find_codec(encoding))
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     line = 1
     try:

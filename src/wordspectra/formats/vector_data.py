@@ -11,6 +11,7 @@ from wordspectra.arrays import Array, Floats, Ints
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.formats.atomic import PathLike
 from wordspectra.formats.packed_words import PackedWords, check_encodable
+from wordspectra.formats.textfile import find_codec
 
 MAX_DIM = 65_536
 MAX_WORD_BYTES = 16_384
@@ -51,7 +52,7 @@ def check_finite(matrix: Floats, word_at: Callable[[int], str], source: object) 
 def cut_short(path: PathLike, promised: int, found: int) -> WordspectraError:
     return WordspectraError(
         f"{path} is cut short: its header promises {promised:,} words, but it holds {found:,}; "
-        f"copy it again, or read what is there with --limit {found}"
+        "copy it again" + (f", or read what is there with --limit {found}" if found else "")
     )
 
 
@@ -62,6 +63,15 @@ def word_too_long(path: PathLike, place: str) -> WordspectraError:
     )
 
 
+def decode_words(words: list[bytes], path: PathLike, encoding: str) -> list[str]:
+    """Decode a binary file's words, leaving bytes that do not decode for `checked` to judge."""
+    encoding = find_codec(encoding).name
+    try:
+        return [word.decode(encoding, "surrogateescape") for word in words]
+    except UnicodeError:
+        raise WordspectraError(f"the words of {path} are not {encoding}: drop --encoding") from None
+
+
 def checked(
     words: list[str],
     matrix: Floats,
@@ -69,7 +79,7 @@ def checked(
     place: Callable[[int], str],
     counts: Ints | None = None,
 ) -> VectorData:
-    """Rows from another program's file, made fit for use. `place` names a row in a message."""
+    """Rows from another program's file, made fit for use. `place` names a row, counted from 1."""
     if not words:
         raise WordspectraError(f"{path} holds no vectors")
     _escape_cut_words(words, path, place)
@@ -107,7 +117,9 @@ def _escape_cut_words(words: list[str], path: PathLike, place: Callable[[int], s
     remedy = "name the file's encoding with --encoding (Windows often uses cp1252)"
     if len(garbled) > max(len(foreign) - len(broken), 1):
         row = garbled[0]
-        raise WordspectraError(f"{path}, {place(row)}: '{words[row]}' does not decode; {remedy}")
+        raise WordspectraError(
+            f"{path}, {place(row + 1)}: '{words[row]}' does not decode; {remedy}"
+        )
     warn(
         f"{path}: {len(broken):,} word(s) cut inside a character are kept with the stray bytes "
         f"written out, such as '{words[broken[0]]}'; if they are not cut, {remedy}"
@@ -121,23 +133,23 @@ def spaceless(words: Sequence[str]) -> Sequence[str]:
     lengths = np.fromiter(map(len, words), np.int64, len(words))
     for row in np.flatnonzero((lengths == 0) | (lengths > MAX_WORD_BYTES // 4)):
         if not 0 < len(words[row].encode()) <= MAX_WORD_BYTES:
-            raise _unwritable(words[row], f"it is empty or over {MAX_WORD_BYTES:,} bytes long")
+            raise unwritable(words[row], f"it is empty or over {MAX_WORD_BYTES:,} bytes long")
     if not any(separator in everything for separator in f" {_SEPARATORS}"):
         return words
     taken = set(words)
     joined = []
     for word in words:
         if not _PHRASE.fullmatch(word):
-            raise _unwritable(word, "its white space would be read as a separator")
+            raise unwritable(word, "its white space would be read as a separator")
         if " " in word:
             if (phrase := word.replace(" ", "_")) in taken:
-                raise _unwritable(word, f"{phrase!r} is a word too")
+                raise unwritable(word, f"{phrase!r} is a word too")
             taken.add(word := phrase)
         joined.append(word)
     return joined
 
 
-def _unwritable(word: str, reason: str) -> WordspectraError:
+def unwritable(word: str, reason: str) -> WordspectraError:
     return WordspectraError(
         f"this format cannot hold the word {word[:80]!r}: {reason}; save as .safetensors instead"
     )

@@ -15,6 +15,7 @@ from wordspectra.formats.vector_data import (
     check_dim,
     checked,
     cut_short,
+    decode_words,
     spaceless,
     word_too_long,
 )
@@ -45,7 +46,7 @@ def read_binary(
             ends = np.cumsum(np.fromiter(map(len, found), np.int64, len(found)) + width)
             values += sliding_window_view(np.frombuffer(rest, np.uint8), width)[ends - width].data
             spelt = b"".join([b" ", *found]).replace(b" \n", b" ").split(b" ")[1:-1]
-            words += [word.decode(encoding, "surrogateescape") for word in spelt]
+            words += decode_words(spelt, path, encoding)
             rest = rest[ends[-1] :]
         if len(words) == wanted:
             break
@@ -59,7 +60,7 @@ def read_binary(
             f"promises: correct the header, or read those with --limit {count}"
         )
     matrix = np.frombuffer(values, _FLOAT).reshape(-1, dim)
-    return checked(words, matrix, path, lambda row: f"word {row + 1}")
+    return checked(words, matrix, path, "word {}".format)
 
 
 def write_binary(file: BinaryIO, data: VectorData) -> None:

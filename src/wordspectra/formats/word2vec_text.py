@@ -4,7 +4,7 @@ import codecs
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import BinaryIO
 
@@ -42,9 +42,18 @@ def read_text_vectors(pieces: Iterable[bytes], path: PathLike, limit: int | None
         count, dim = int(header[1]), int(header[2])
         line += header[0].count(b"\n")
         start = start[header.end() :]
-        check_dim(dim, path)
-    else:
-        dim = _usual_dim(start, path)
+        if count > 1 and (usual := _usual_dim(start)) > dim:
+            raise WordspectraError(
+                f"{path} has {usual} numbers a line, but its header says {dim}: mend the header"
+            )
+    elif not start.strip():
+        raise WordspectraError(f"{path} is empty")
+    elif not (dim := _usual_dim(start)):
+        raise WordspectraError(
+            f"{path} is not a file of vectors: each line should hold a word and then its numbers, "
+            "with spaces between them and a point for decimals"
+        )
+    check_dim(dim, path)
     words: list[str] = []
     values = bytearray()
     first_rows, first_lines = [], []
@@ -66,9 +75,9 @@ def read_text_vectors(pieces: Iterable[bytes], path: PathLike, limit: int | None
                 f"{path} holds {len(words):,} words, not the {count:,} in its header; all are read"
             )
 
-    def place(row: int) -> str:
-        chunk = bisect_right(first_rows, row) - 1
-        return f"line {first_lines[chunk][row - first_rows[chunk]]}"
+    def place(number: int) -> str:
+        chunk = bisect_right(first_rows, number - 1) - 1
+        return f"line {first_lines[chunk][number - 1 - first_rows[chunk]]}"
 
     return checked(words, np.frombuffer(values, np.float32).reshape(-1, dim), path, place)
 
@@ -106,22 +115,13 @@ def _line_too_long(path: PathLike) -> WordspectraError:
     )
 
 
-def _usual_dim(text: bytes, path: PathLike) -> int:
+def _usual_dim(text: bytes) -> int:
     """How many numbers most of the first lines end in."""
     votes: Counter[int] = Counter()
     for line in islice(_LINE.finditer(text), _SAMPLE_LINES):
         if fields := line[0].rsplit(None, MAX_DIM + 1)[:0:-1]:
             votes[next((i for i, f in enumerate(fields) if not is_number(f)), len(fields))] += 1
-    if not text.strip():
-        raise WordspectraError(f"{path} is empty")
-    dim = votes.most_common(1)[0][0] if votes else 0
-    if not dim:
-        raise WordspectraError(
-            f"{path} is not a file of vectors: each line should hold a word and then its numbers, "
-            "with spaces between them and a point for decimals"
-        )
-    check_dim(dim, path)
-    return dim
+    return votes.most_common(1)[0][0] if votes else 0
 
 
 def _parse(
@@ -208,7 +208,7 @@ def write_text_vectors(file: BinaryIO, data: VectorData, header: bool) -> None:
 
 
 def write_numbers(
-    file: BinaryIO, matrix: Floats, separator: str, words: Iterable[str] | None = None
+    file: BinaryIO, matrix: Floats, separator: str, words: Sequence[str] | None = None
 ) -> None:
     """A line for each row, after its word if given, in the fewest digits that read back exactly."""
     import polars as pl
