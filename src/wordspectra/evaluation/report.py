@@ -1,0 +1,139 @@
+"""The result of an evaluation, as data and as tables."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import combinations
+from typing import Any
+
+from wordspectra.arrays import Floats
+from wordspectra.errors import WordspectraError
+from wordspectra.evaluation.bootstrap import Estimate
+from wordspectra.evaluation.sets import HALVES
+from wordspectra.evaluation.tables import Table, Tabular
+
+_CASE_NOTES = {
+    "ignore": "Case is ignored: the most frequent form of a word stands for it.",
+    "exact": "Case must match exactly.",
+}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The score of `vectors` less that of `baseline`. It is `real` if its interval excludes 0."""
+
+    vectors: str
+    baseline: str
+    estimate: Estimate
+    real: bool
+
+    @property
+    def verdict(self) -> str:
+        if not self.real:
+            return "no real difference"
+        return "better" if self.estimate.value > 0 else "worse"
+
+
+@dataclass(frozen=True)
+class Score:
+    """One measure on one set, or on one section of it.
+
+    Attributes:
+        measure: "spearman", "3cosadd" or "3cosmul".
+        section: "" for the whole set.
+        covered: The items that were scored: those that all of the vectors cover.
+        covered_by: How many items each of the vectors covers alone.
+        estimates: By the name of the vectors. Empty where too few items are covered.
+    """
+
+    set: str
+    measure: str
+    section: str
+    covered: int
+    total: int
+    covered_by: dict[str, int]
+    estimates: dict[str, Estimate]
+    differences: list[Difference]
+
+    @classmethod
+    def of(
+        cls,
+        label: tuple[str, str, str],
+        counts: tuple[int, int],
+        covered_by: dict[str, int],
+        draws: Floats | None,
+    ) -> "Score":
+        """From (set, measure, section), (covered, total) and a row of draws for each name."""
+        named = {} if draws is None else dict(zip(covered_by, draws, strict=True))
+        differences = []
+        for baseline, other in combinations(named, 2):
+            gap = Estimate.of(named[other] - named[baseline])
+            differences.append(Difference(other, baseline, gap, gap.excludes_zero))
+        estimates = {name: Estimate.of(values) for name, values in named.items()}
+        return cls(*label, *counts, covered_by, estimates, differences)
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Tabular):
+    """Scores in points (x 100), each with its coverage and a 95% bootstrap interval."""
+
+    vectors: list[str]
+    case: str
+    top: int
+    minmax: bool
+    scores: list[Score]
+
+    def value(
+        self, name: str, section: str = "", *, measure: str | None = None, vectors: int | str = 0
+    ) -> float:
+        """The score on a set, or on "mean": the mean over the similarity sets.
+
+        Args:
+            section: An analogy section, "semantic" or "syntactic"; by default the whole set.
+            measure: For analogies, "3cosadd" (the default) or "3cosmul".
+            vectors: Whose score, by position or name.
+        """
+        whose = self.vectors[vectors] if isinstance(vectors, int) else vectors
+        for score in self.scores:
+            wanted = (score.set, score.section) == (name, section)
+            if wanted and measure in (None, score.measure) and whose in score.estimates:
+                return score.estimates[whose].value
+        raise WordspectraError(f"there is no score for {name} {section}: print the report to see")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `--json` prints it."""
+        return asdict(self)
+
+    def parts(self) -> list[Table | str]:
+        parts: list[Table | str] = [score_table(self.scores, self.vectors)]
+        parts += difference_tables([s for s in self.scores if s.section in ("", *HALVES)])
+        parts.append("Scores are x 100, with 95% bootstrap intervals. " + _CASE_NOTES[self.case])
+        if any(score.measure != "spearman" for score in self.scores):
+            parts.append(f"Analogies are among the {self.top:,} most frequent words (--top).")
+        if len(self.vectors) > 1:
+            parts.append("Only the items that all of the vectors cover are scored.")
+        if self.minmax:
+            parts.append("Each feature was scaled to [-1, 1].")
+        return parts
+
+
+def score_table(scores: Sequence[Score], names: Sequence[str]) -> Table:
+    rows = []
+    for score in scores:
+        cells = [f"{score.estimates[name]}" if score.estimates else "too few" for name in names]
+        rows.append([*_label(score), f"{score.covered}/{score.total}", *cells])
+    return Table(["set", "measure", "covered", *names], rows)
+
+
+def difference_tables(scores: Sequence[Score]) -> list[Table]:
+    """One table for each two of the vectors."""
+    tables: dict[str, Table] = {}
+    for score in scores:
+        for gap in score.differences:
+            heading = f"{gap.vectors} - {gap.baseline}"
+            table = tables.setdefault(heading, Table(["set", "measure", heading, "verdict"], []))
+            table.rows.append([*_label(score), f"{gap.estimate:+}", gap.verdict])
+    return list(tables.values())
+
+
+def _label(score: Score) -> list[str]:
+    return [f"  {score.section}" if score.section else score.set, score.measure]
