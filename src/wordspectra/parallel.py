@@ -5,14 +5,16 @@ BLAS held to one thread too, and results come back in order.
 """
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from wordspectra.errors import require_at_least
 
@@ -32,12 +34,18 @@ def thread_count(threads: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@lru_cache(maxsize=1)
+def _libraries(module_count: int) -> ThreadpoolController:
+    """Finding the BLAS libraries takes milliseconds, so look again only after an import."""
+    return ThreadpoolController()
+
+
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """Hold BLAS to one thread. The limit is process-wide, so the last caller out lifts it."""
     global _blas_holders
     with _blas_lock:
-        _blas_limits.enter_context(threadpool_limits(1, user_api="blas"))
+        _blas_limits.enter_context(_libraries(len(sys.modules)).limit(limits=1, user_api="blas"))
         _blas_holders += 1
     try:
         yield

@@ -51,7 +51,7 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
         # Each decompressor, and each of xopen's faster stand-ins, has an error class of its own.
         damaged = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
         library = type(error).__module__.lower()
-        if isinstance(error, damaged) or any(n in library for n in ("zstd", "isal", "zlib")):
+        if isinstance(error, damaged) or any(n in library for n in ("zstd", "zip", "isal", "zlib")):
             raise WordspectraError(
                 f"{path} is damaged or cut short ({error}): copy or download it again"
             ) from error
