@@ -158,17 +158,20 @@ class Embeddings:
         """
         if isinstance(query, str):
             return self.nearest([query], top=top, among=among, threads=threads)[0]
-        items = query if isinstance(query, np.ndarray) else list(query)
-        if not len(items) or isinstance(items[0], str):
-            words: list[Any] = list(items)
+        items = list(query) if isinstance(query, Iterable) else [query]
+        if all(isinstance(item, str) for item in items):
+            words: list[Any] = items
             vectors, rows = self._lookup(words)
             results = self._search(vectors, rows[:, None], top, among, threads)
             for place in np.flatnonzero(rows < 0):
                 results[place].guessed = self._suggestions([words[place]])
             return results
-        vectors = np.asarray(items, np.float32)
+        try:
+            vectors = np.asarray(items, np.float32)
+        except (TypeError, ValueError):
+            vectors = np.empty(0)
         if vectors.ndim > 2 or vectors.shape[-1] != self.dim or not np.isfinite(vectors).all():
-            raise WordspectraError(f"a query vector must be {self.dim} finite numbers")
+            raise WordspectraError(f"a query must be a word, or {self.dim} finite numbers")
         batch = np.atleast_2d(vectors)
         results = self._search(batch, np.empty((len(batch), 0), np.int64), top, among, threads)
         return results[0] if vectors.ndim == 1 else results
@@ -287,6 +290,7 @@ class Embeddings:
         vectors = self.matrix[rows]
         if len(missing := np.flatnonzero(rows < 0)):
             vectors[missing] = self._guess([words[place] for place in missing])
+        check_finite(vectors, words.__getitem__, "these vectors")
         return vectors, rows
 
     def _guess(self, words: list[str]) -> Floats:

@@ -84,23 +84,23 @@ def _lines(text: str) -> Iterator[str]:
 def _split(blocks: Iterator[str], separator: str, path: PathLike) -> Iterator[list[Row]]:
     """Batches of rows that are not blank. The first quote decides whether TSV has quoting."""
     lines_before = 0
-    undecided = True
+    may_be_quoted = True
     for block in blocks:
-        if undecided and (block.startswith('"') or '"' in block):
-            if separator != "\t":
-                undecided = False
-                quoted = True
-            elif block.startswith('"') or '\t"' in block or '\n"' in block:
-                undecided = False
-                following = next(blocks, "")
-                block += following
-                quoted = _is_quoted(block, whole=not following)
-            if not undecided and quoted:
+        if may_be_quoted and _opens_quote(block, separator):
+            following = next(blocks, "")
+            block += following
+            if separator != "\t" or _is_quoted(block, whole=not following):
                 yield from _split_quoted(chain([block], blocks), separator, path, lines_before)
                 return
+            may_be_quoted = False
         lines = block.split("\n")
         lines_before += len(lines) - 1
         yield [line.split(separator) for line in lines if line.strip(f" {separator}")]
+
+
+def _opens_quote(text: str, separator: str) -> bool:
+    starts = (f'{separator}"', f'{separator} "', '\n"')
+    return '"' in text and (text.startswith('"') or any(start in text for start in starts))
 
 
 def _is_quoted(text: str, whole: bool) -> bool:
@@ -114,8 +114,9 @@ def _is_quoted(text: str, whole: bool) -> bool:
     except csv.Error as error:
         if whole or "end of data" not in str(error):
             return False
-    # Lines that each have every column are records, even if quotes would join them.
-    return records == len(plain) or len(set(plain)) > 1 or not plain[0]
+    # Lines that each have every column are records, even if stray quotes would join them.
+    joins_records = records < len(plain) and len(set(plain)) == 1 and plain[0] > 0
+    return not joins_records or '""' in text
 
 
 def _split_quoted(

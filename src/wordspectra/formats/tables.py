@@ -140,7 +140,9 @@ def _open_json_lines(blocks: Iterator[str], path: PathLike) -> Table:
     columns = list(dict.fromkeys(chain.from_iterable(first)))
     sample = [[_cell(record.get(name)) for record in first[:_SAMPLE_ROWS]] for name in columns]
     textual = [
-        i for i, name in enumerate(columns) if any(isinstance(r.get(name), str) for r in first)
+        i
+        for i, name in enumerate(columns)
+        if any(isinstance(r.get(name), str | list) for r in first)
     ]
 
     def read(positions: Sequence[int]) -> Iterator[Batch]:
@@ -205,7 +207,9 @@ def _open_parquet(path: PathLike) -> Table:
         frame = pl.scan_parquet(source, glob=False)
         schema = frame.collect_schema()
         columns = schema.names()
-        textual = [i for i, name in enumerate(columns) if schema[name] == pl.String]
+        textual = [
+            i for i, name in enumerate(columns) if schema[name] in (pl.String, pl.List(pl.String))
+        ]
         start = frame.head(_SAMPLE_ROWS).collect()
         sample = [[_cell(value) for value in column.to_list()] for column in start]
     except failures as error:

@@ -38,7 +38,8 @@ class VectorData:
 
 def check_dim(dim: int, path: PathLike) -> None:
     if not 1 <= dim <= MAX_DIM:
-        raise WordspectraError(f"{path} has {dim:,} dimensions; 1 to {MAX_DIM:,} are supported")
+        found = "no dimensions" if dim < 1 else f"more dimensions than the limit of {MAX_DIM:,}"
+        raise WordspectraError(f"{path} has {found}, so it is damaged or is not vectors")
 
 
 def check_finite(matrix: Floats, word_at: Callable[[int], str], source: object) -> None:

@@ -1,11 +1,12 @@
 """Vectors as text, a word and its numbers on each line: word2vec with a header, GloVe without."""
 
 import codecs
+import io
 import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import BinaryIO
 
 import numpy as np
@@ -120,7 +121,9 @@ def _usual_dim(text: bytes) -> int:
     votes: Counter[int] = Counter()
     for line in islice(_LINE.finditer(text), _SAMPLE_LINES):
         if fields := line[0].rsplit(None, MAX_DIM + 1)[:0:-1]:
-            votes[next((i for i, f in enumerate(fields) if not is_number(f)), len(fields))] += 1
+            numbers = sum(1 for _ in takewhile(is_number, fields))
+            is_scored_pair = numbers == 1 < len(fields)
+            votes[0 if is_scored_pair else numbers] += 1
     return votes.most_common(1)[0][0] if votes else 0
 
 
@@ -218,4 +221,6 @@ def write_numbers(
         table = pl.DataFrame(matrix[block], orient="row")
         if first_column is not None:
             table.insert_column(0, first_column[block])
-        table.write_csv(file, include_header=False, separator=separator, quote_style="never")
+        text = io.BytesIO()  # given `file`, polars would write past a compressor, to its descriptor
+        table.write_csv(text, include_header=False, separator=separator, quote_style="never")
+        file.write(text.getbuffer())

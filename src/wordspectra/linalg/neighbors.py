@@ -8,6 +8,7 @@ from wordspectra.arrays import Floats, Ints
 from wordspectra.linalg.norms import inverse_lengths, unit_rows
 from wordspectra.parallel import blocks, ordered_map, single_threaded_blas, thread_count
 
+_FEW_QUERIES = 16
 _QUERY_BLOCK = 128
 _TILE_SCORES = 1 << 18
 _SPAN_VALUES = 1 << 22  # of the matrix, scaled once for all the queries
@@ -34,16 +35,21 @@ def top_k(
         scales = inverse_lengths(matrix)
     queries = unit_rows(queries).astype(np.float32, copy=False)
     searches = [_Search(queries[block], k) for block in blocks(len(queries), _QUERY_BLOCK)]
-    threads = min(thread_count(threads), len(searches))
-    dim = matrix.shape[1]
+    spans = blocks(len(matrix), max(_SPAN_VALUES // matrix.shape[1], 1))
     with single_threaded_blas():
-        if len(queries) < min(dim, _QUERY_BLOCK):  # fewer scores to scale than values
-            searches[0].scan(matrix, 0, scales)
-        else:
-            for span in blocks(len(matrix), max(_SPAN_VALUES // dim, 1)):
-                unit = matrix[span] * scales[span, None]
+        if len(queries) <= _FEW_QUERIES:  # share out the rows, and scale only the scores
+
+            def score(span: slice) -> Floats:
+                return (matrix[span] @ queries.T).T * scales[span]
+
+            scores = ordered_map(score, spans, min(thread_count(threads), len(spans)))
+            for span, tile in zip(spans, scores, strict=True):
+                searches[0].offer(np.ascontiguousarray(tile, np.float32), span.start)
+        else:  # share out the queries
+            for span in spans:
+                unit = (matrix[span] * scales[span, None]).astype(np.float32, copy=False)
                 scan = partial(_Search.scan, rows=unit, first=span.start)
-                list(ordered_map(scan, searches, threads))
+                list(ordered_map(scan, searches, min(thread_count(threads), len(searches))))
     for search in searches:
         search.merge()
     cosines = np.concatenate([search.scores for search in searches])
@@ -64,15 +70,13 @@ class _Search:
         self._found: list[tuple[Ints, Ints, Floats]] = []
         self._found_count = 0
 
-    def scan(self, rows: Floats, first: int, scales: Floats | None = None) -> None:
-        """Take in `rows`, which start at row `first` and have unit length once scaled."""
+    def scan(self, rows: Floats, first: int) -> None:
+        """Take in the unit-length rows from `first` on."""
         for tile in blocks(len(rows), max(_TILE_SCORES // len(self.queries), 2 * self.k)):
-            scores = (self.queries @ rows[tile].T).astype(np.float32, copy=False)
-            if scales is not None:
-                scores *= scales[tile]
-            self._offer(scores, first + tile.start)
+            self.offer(self.queries @ rows[tile].T, first + tile.start)
 
-    def _offer(self, scores: Floats, first: int) -> None:
+    def offer(self, scores: Floats, first: int) -> None:
+        """Take in the scores, (queries, rows), of the rows from `first` on."""
         bar = self.scores[:, -1]
         if first == 0 and scores.shape[1] > self.k:
             bar = np.nextafter(np.partition(scores, -self.k)[:, -self.k], -np.inf)

@@ -1,0 +1,66 @@
+import json
+
+import numpy as np
+
+from wordspectra import Embeddings, load
+from wordspectra.formats.container import write_container
+
+
+def test_nearest_as_a_table_and_as_json(cli, vectors, native):
+    expected = vectors.nearest(["paris", "café"], top=2)
+    lines = cli("nearest", native, "Paris", "café", "--top", 2).stdout.splitlines()
+    assert lines[0] == "Paris" and lines[4] == "café"
+    assert lines[1].split() == [f"{expected[0][0].similarity:.3f}", expected[0][0].word]
+    results = json.loads(cli("nearest", native, "Paris", "café", "--top", 2, "--json").stdout)
+    assert [[n["word"] for n in r["neighbors"]] for r in results] == [e.words for e in expected]
+    assert not results[0]["guessed"]
+
+
+def test_nearest_in_bulk_within_a_list(cli, native, tmp_path):
+    (tmp_path / "among.txt").write_bytes("w1\r\n\r\ncafé \r\n".encode("utf-16"))
+    options = ["--words-from", "-", "--among", tmp_path / "among.txt", "--skip-unknown", "--json"]
+    done = cli("nearest", native, *options, stdin="new york\nnowhere\nw1\n")
+    found = {r["query"]: {n["word"] for n in r["neighbors"]} for r in json.loads(done.stdout)}
+    assert found == {"new york": {"w1", "café"}, "w1": {"café"}}
+    assert "passed over 1 word" in done.stderr
+
+
+def test_analogy(cli, vectors, native):
+    result = json.loads(cli("analogy", native, "w1", "w2", "w3", "--json").stdout)
+    assert [n["word"] for n in result["neighbors"]] == vectors.analogy("w1", "w2", "w3").words
+
+
+def test_mistakes_get_one_line(cli, native, tmp_path):
+    assert "did you mean 'paris'" in cli("nearest", native, "pairs", fails=True).stderr
+    assert "--top must be" in cli("nearest", native, "paris", "--top", 0, fails=True).stderr
+    assert "No such file" in cli("info", tmp_path / "absent", fails=True).stderr
+    assert "cannot tell a format" in cli("convert", "absent", tmp_path / "v.x", fails=True).stderr
+
+
+def test_words_stay_text_in_any_locale(cli, tmp_path):
+    Embeddings(["a", "\x1b[2J[red]é"], np.eye(2)).save(tmp_path / "v.bin")
+    shown = cli("nearest", tmp_path / "v.bin", "a", env={"PYTHONIOENCODING": "ascii"}).stdout
+    assert "\\x1b[2J[red]\\xe9" in shown
+
+
+def test_convert_from_a_pipe_then_info(cli, tmp_path):
+    path = tmp_path / "v.safetensors"
+    cli("convert", "-", path, "--half", "--limit", 2, stdin="a 1 2\nb 3 4\nc 5 6\n")
+    assert load(path).matrix.tolist() == [[1, 2], [3, 4]]
+    facts = json.loads(cli("info", path, "--json").stdout)
+    assert (facts["format"], facts["words"], facts["first_words"]) == ("native", 2, ["a", "b"])
+    assert facts["arrays"]["matrix"] == {"dtype": "float16", "shape": [2, 2]}
+
+
+def test_info_describes_any_kind_of_our_files(cli, tmp_path):
+    header = {"tokens": 12345, "steps": [{"method": "lle"}]}
+    write_container(tmp_path / "c", "corpus", 7, header, {"ids": np.arange(3)})
+    lines = [" ".join(line.split()) for line in cli("info", tmp_path / "c").stdout.splitlines()]
+    assert {"kind corpus", "tokens 12,345", "method lle", "ids int64 [3]"} <= set(lines)
+    assert "holds corpus" in cli("nearest", tmp_path / "c", "a", fails=True).stderr
+
+
+def test_a_query_on_a_native_file_loads_nothing_heavy(cli, native):
+    imports = cli("nearest", native, "paris", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
+    assert "numpy" in loaded and not loaded & {"numba", "scipy", "polars", "torch"}
