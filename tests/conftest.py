@@ -41,3 +41,9 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture
+def shard_bytes(monkeypatch):
+    """Set the size of a shard, so that a small text crosses many of their boundaries."""
+    return lambda size: monkeypatch.setattr("wordspectra.corpus.sources.SHARD_BYTES", size)

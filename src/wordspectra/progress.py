@@ -2,9 +2,12 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 _showing: ContextVar[bool] = ContextVar("showing_progress", default=False)
 _log = logging.getLogger("wordspectra")
@@ -33,6 +36,13 @@ def stage(name: str, total: float | None, unit: str) -> Iterator[Callable[[float
     else:
         yield lambda amount: None
     _log.info("%s: %.2f s", name, time.perf_counter() - started)
+
+
+def advancing(items: Sequence[Item], advance: Callable[[float], None], by: float) -> Iterator[Item]:
+    """Yield `items`, and advance a stage `by` this much over all of them."""
+    for item in items:
+        yield item
+        advance(by / len(items))
 
 
 @contextmanager

@@ -12,8 +12,8 @@ _ELISION = r"(?i:[cdjlmnst]|qu|un|(?:de|ne|da|su|a)ll)['’](?=\p{L})(?![sS]\b)"
 # A word starts with no mark or joiner, and may hold apostrophes and soft hyphens.
 _START = r"[\w--\p{M}--\p{Join_Control}]"
 _WORD = rf"{_ELISION}|{_START}\w*(?:['’\xad]{_START}\w*)*"
-_GIVEN = r"\S+"
-DIGITS = "0"
+_GIVEN = r"[^\s\0]+"
+SEPARATOR = "\0"
 
 
 @cache
@@ -37,7 +37,12 @@ class Tokenizer:
 
     def __call__(self, text: str) -> list[str]:
         """The normalised words of `text`."""
-        return self.normalize(" ".join(self.pattern.findall(text))).split()
+        return [word for word in self.cut(text).split(SEPARATOR) if word not in ("", "\n")]
+
+    def cut(self, text: str) -> str:
+        """The normalised words and the line ends of `text`, with SEPARATOR between them."""
+        word_or_line_end = _compiled(self.pattern.pattern + r"|\n")
+        return self.normalize(SEPARATOR.join(word_or_line_end.findall(text)))
 
     @property
     def pattern(self) -> regex.Pattern[str]:
@@ -49,12 +54,12 @@ class Tokenizer:
         return (match.span() for match in self.pattern.finditer(text))
 
     def normalize(self, word: str) -> str:
-        """The vocabulary's spelling of a word, or of many that white space keeps apart."""
+        """The vocabulary's spelling of a word, or of many that separators keep apart."""
         if not self.pretokenized:
             word = word.replace("’", "'").replace("\xad", "")
         if self.lowercase:
             # lower() leaves a combining dot on the Turkish capital, and so a second spelling.
             word = word.lower().replace("i\u0307", "i")
         if self.fold_digits:
-            word = _compiled(r"\d").sub(DIGITS, word)
+            word = _compiled(r"\d").sub("0", word)
         return unicodedata.normalize("NFC", word)

@@ -1,0 +1,177 @@
+"""Encoding one shard of text. Each has its own word list, so shards need nothing from each other.
+
+Kernels split the bytes at ASCII separators and number the distinct forms. A form of ASCII letters
+and digits is then a word already. The others go through the Unicode rules, once each.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from wordspectra.arrays import Array, Bytes, Flags, Ints
+from wordspectra.corpus.interning import PADDING, Strings, StringTable
+from wordspectra.jit import kernel
+from wordspectra.tokens import SEPARATOR, Tokenizer
+
+LINE_END, DOCUMENT_END = b"\n", b"\xff"  # no UTF-8 text holds the second
+LINE, DOCUMENT, FIRST_WORD = 0, 1, 2
+LONGEST_WORD_BYTES = 250
+
+_GAP, _LETTER, _MARKER = 0, 1, 2
+_SCAN_BYTES = 1 << 17  # so that a scan's spans stay in cache
+_SAMPLE_BYTES = 1 << 14
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]{7,}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{18,}"
+
+
+class Shard(NamedTuple):
+    """A few million tokens.
+
+    Attributes:
+        ids: LINE at each line end, DOCUMENT at each document's end, and words from FIRST_WORD.
+        data, bounds: The spelling of each id, as `Strings.packed` reads it.
+        counts: How often each id occurs.
+        notes: How many over-long words were skipped; the percentage of unspaced script.
+    """
+
+    ids: Ints
+    data: Bytes
+    bounds: Ints
+    counts: Ints
+    notes: Ints
+
+    @property
+    def strings(self) -> Strings:
+        return Strings.packed(self.data, self.bounds)
+
+
+class _ByteRules(NamedTuple):
+    kind: Bytes
+    folded: Bytes
+    needs_unicode: Flags
+
+
+def encode_shard(text: bytes, tokenizer: Tokenizer, already_cut: bool) -> Shard:
+    """Encode UTF-8 text. If it is `already_cut`, SEPARATOR alone stands between its words."""
+    table = StringTable(len(text) >> 8)
+    table.add(Strings.of([LINE_END, DOCUMENT_END]))
+    rules = _byte_rules(tokenizer, already_cut)
+    forms = _scan(text, rules, table)
+    form_count = table.size
+
+    hard = np.flatnonzero(_any_byte(*table.strings, rules.needs_unicode))
+    resolve = tokenizer.normalize if already_cut else tokenizer.cut
+    resolved = resolve(table.strings.text(hard)).encode()
+    hard_words = _scan(resolved, _byte_rules(Tokenizer(lowercase=False), True), table)
+
+    # Form f stands for words[starts[f] : ends[f]]: itself, or a line of `hard_words`.
+    words = np.concatenate([np.arange(form_count, dtype=np.int32), hard_words])
+    starts, ends = np.arange(form_count), np.arange(form_count) + 1
+    line_ends = form_count + np.flatnonzero(hard_words == LINE)
+    starts[hard], ends[hard] = np.append(form_count, line_ends + 1)[:-1], line_ends
+    strings = table.strings
+    counts = _count_words(forms, starts, ends, words, table.size)
+    too_long = strings.ends - strings.starts > LONGEST_WORD_BYTES
+    wanted = (counts > 0) & ~too_long
+    wanted[:FIRST_WORD] = True
+    renumbered = np.where(wanted, np.cumsum(wanted) - 1, -1).astype(np.int32)
+    ids = np.empty(counts[wanted].sum(), np.int32)
+    _expand(forms, starts, ends, renumbered[words], ids)
+    notes = np.array([counts[too_long].sum(), 0 if already_cut else _unspaced_percent(text)])
+    return Shard(ids, *strings.pack(np.flatnonzero(wanted)), counts[wanted], notes)
+
+
+@cache
+def _byte_rules(tokenizer: Tokenizer, already_cut: bool) -> _ByteRules:
+    """What the tokenizer does with each ASCII character, found by asking it."""
+    rules = _ByteRules(
+        np.full(256, _LETTER, np.uint8), np.arange(256, dtype=np.uint8), np.ones(256, bool)
+    )
+    for byte in range(128):
+        character = chr(byte)
+        if character == SEPARATOR or (not already_cut and len(tokenizer(f"a{character}a")) == 2):
+            rules.kind[byte] = _GAP
+        elif already_cut or tokenizer(character):
+            rules.folded[byte] = ord(tokenizer.normalize(character))
+            rules.needs_unicode[byte] = False
+    for marker in LINE_END + DOCUMENT_END:
+        rules.kind[marker], rules.needs_unicode[marker] = _MARKER, False
+    return rules
+
+
+def _scan(text: bytes, rules: _ByteRules, table: StringTable) -> Ints:
+    """The table's number for each form and marker of the text."""
+    data = np.frombuffer(text, np.uint8)
+    folded = np.empty(len(data) + PADDING, np.uint8)
+    starts, ends = np.empty((2, _SCAN_BYTES + 2), np.int64)
+    numbers = [np.empty(0, np.int32)]
+    position = 0
+    while position < len(data):
+        position, found = _split(data, position, rules.kind, rules.folded, folded, starts, ends)
+        numbers.append(table.add(Strings(folded, starts[:found], ends[:found])))
+    return np.concatenate(numbers)
+
+
+def _unspaced_percent(text: bytes) -> int:
+    sample = text[:_SAMPLE_BYTES].decode("utf-8", "ignore")
+    return 100 * sum(map(len, regex.findall(_UNSPACED, sample))) // max(len(sample), 1)
+
+
+@kernel
+def _split(
+    data: Bytes, first: int, kinds: Bytes, folding: Bytes, folded: Bytes, starts: Array, ends: Array
+) -> tuple[int, int]:
+    """Find the forms in the next stretch of bytes. Gives where it stopped, and how many."""
+    last = min(first + len(starts) - 2, len(data))
+    while last < len(data) and kinds[data[last - 1]] == kinds[data[last]] == _LETTER:
+        last += 1
+    started = ended = np.uint64(0)
+    previous = np.uint8(_GAP)
+    # Without a branch: where words start is the one thing that a processor cannot predict.
+    for position in range(np.uint64(first), np.uint64(last)):
+        kind = kinds[data[position]]
+        folded[position] = folding[data[position]]
+        starts[started] = ends[ended] = position
+        boundary = (kind & previous & _LETTER) == 0
+        started += np.uint64(boundary & (kind != _GAP))
+        ended += np.uint64(boundary & (previous != _GAP))
+        previous = kind
+    ends[ended] = last
+    return last, np.int64(started)
+
+
+@kernel
+def _any_byte(data: Bytes, starts: Ints, ends: Ints, flagged: Flags) -> Flags:
+    found = np.zeros(len(starts), np.bool_)
+    for i in range(len(starts)):
+        for position in range(starts[i], ends[i]):
+            found[i] |= flagged[data[position]]
+    return found
+
+
+@kernel
+def _count_words(forms: Ints, starts: Ints, ends: Ints, words: Ints, size: int) -> Ints:
+    form_counts = np.zeros(len(starts), np.int32)
+    for form in forms:
+        form_counts[np.uint32(form)] += 1
+    counts = np.zeros(size, np.int64)
+    for form in range(len(starts)):
+        for position in range(starts[form], ends[form]):
+            counts[words[position]] += form_counts[form]
+    return counts
+
+
+@kernel
+def _expand(forms: Ints, starts: Ints, ends: Ints, words: Ints, ids: Ints) -> None:
+    written = 0
+    for form in forms:
+        # A form that has an id of its own is that one word.
+        if words[np.uint32(form)] >= 0 and starts[np.uint32(form)] == form:
+            ids[written] = words[np.uint32(form)]
+            written += 1
+            continue
+        for position in range(starts[form], ends[form]):
+            if words[position] >= 0:
+                ids[written] = words[position]
+                written += 1

@@ -1,0 +1,52 @@
+"""What counts as a word's context."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordspectra.arrays import Ints
+from wordspectra.errors import WordspectraError, require_at_least
+
+WIDEST = 100
+
+
+@dataclass(frozen=True)
+class Window:
+    """The default is Lebret and Collobert's: the next word, if it is among the 10,000 commonest.
+
+    Attributes:
+        before, after: How many words count on each side.
+        contexts: How many of the commonest words are counted as contexts.
+        tapered: Weigh the nearest word by the window's width, and each further one by 1 less.
+        sided: Count the words before in columns of their own, after those of the words after.
+        subsample: If set, first drop each word of frequency f with probability
+            1 - sqrt(subsample / f), and every word outside the vocabulary. The draw is a hash of
+            the word's position, and so the same on every run.
+        paragraphs: Cross single line ends, and stop only at blank lines.
+    """
+
+    before: int = 0
+    after: int = 1
+    contexts: int = 10_000
+    tapered: bool = False
+    sided: bool = False
+    subsample: float | None = None
+    paragraphs: bool = False
+
+    def __post_init__(self) -> None:
+        require_at_least(1, window=self.width, contexts=self.contexts)
+        require_at_least(0, window=min(self.before, self.after))
+        if self.width > WIDEST:
+            raise WordspectraError(f"--window must be at most {WIDEST}, not {self.width}")
+
+    @property
+    def width(self) -> int:
+        return max(self.before, self.after)
+
+    @property
+    def columns(self) -> int:
+        return self.contexts * (2 if self.sided else 1)
+
+    def weights(self) -> Ints:
+        """By distance from 1. Whole numbers, so that sums are exact in any order."""
+        return np.arange(self.width, 0, -1) if self.tapered else np.ones(self.width, np.int64)

@@ -1,0 +1,128 @@
+"""Dot products with, and sums of, eight scattered rows of a table: the inner loop of training.
+
+Eight rows at once keep every operand in a vector register, which Numba's own vectoriser does not
+manage. A table is float32, or uint32 from `pack_halves`, which halves the traffic from the cache.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from wordspectra.arrays import Array, Floats
+from wordspectra.linalg.intrinsics import element_pointer
+
+ROWS = 8
+WIDTH_STEP = 16  # a table's vectors have a multiple of this many components
+
+_LANES = 8
+_FLOATS = ir.VectorType(ir.FloatType(), _LANES)
+_INTEGERS = ir.VectorType(ir.IntType(32), _LANES)
+_FUSED = ("contract",)
+
+
+def padded_width(width: int) -> int:
+    return width + -width % WIDTH_STEP
+
+
+def as_table(matrix: Floats) -> Floats:
+    """A float32 copy in C order, with zero columns added up to a width that tables may have."""
+    table = np.zeros((len(matrix), padded_width(matrix.shape[1])), np.float32)
+    table[:, : matrix.shape[1]] = matrix
+    return table
+
+
+def pack_halves(table: Floats) -> Array:
+    """Two 16-bit floats (bfloat16) a word: components k and k + width / 2 are high and low.
+
+    The high one is read without masking, so it is rounded with the low one's bits in place.
+    """
+    high, low = np.split(table.view(np.uint32), 2, axis=1)
+    low = (low + 0x8000) >> 16
+    magnitude = np.maximum((high & 0x7FFF_FFFF) + 0x8000, low) - low
+    return (high & 0x8000_0000) | (magnitude & 0xFFFF_0000) | low
+
+
+def _mask(lanes: list[int]) -> Any:
+    return ir.Constant(_INTEGERS, lanes)
+
+
+@contextmanager
+def _across_rows(
+    context: Any, builder: Any, signature: Any, values: Any
+) -> Iterator[list[tuple[Any, list[Any]]]]:
+    """Loop along the rows. Yields each address in the dense vector with the rows' lanes there."""
+    table_type, picks_type, _, vector_type, _ = signature.args
+    table, picks, first, vector, _ = values
+    width = builder.extract_value(context.make_array(table_type)(context, builder, table).shape, 1)
+    pick_type = context.get_data_type(picks_type.dtype)
+    pick = element_pointer(context, builder, picks_type, picks, first, pick_type)
+    picked = [builder.load(builder.gep(pick, [first.type(j)])) for j in range(ROWS)]
+    offsets = [builder.mul(builder.zext(row, width.type), width) for row in picked]
+    rows = [element_pointer(context, builder, table_type, table, at, _FLOATS) for at in offsets]
+    dense = element_pointer(context, builder, vector_type, vector, first.type(0), _FLOATS)
+    steps = builder.udiv(width, width.type(_LANES))
+    with cgutils.for_range(builder, steps) as loop:
+        lanes = [builder.load(builder.gep(row, [loop.index]), align=4) for row in rows]
+        parts = [(builder.gep(dense, [loop.index]), lanes)]
+        if table_type.dtype == types.uint32:
+            shift = _mask([16] * _LANES)
+            low = [builder.shl(builder.bitcast(each, _INTEGERS), shift) for each in lanes]
+            second_half = builder.gep(dense, [builder.add(loop.index, steps)])
+            parts.append((second_half, [builder.bitcast(each, _FLOATS) for each in low]))
+        yield parts
+
+
+def _multiply_add(builder: Any, total: Any, left: Any, right: Any) -> Any:
+    return builder.fadd(total, builder.fmul(left, right, flags=_FUSED), flags=_FUSED)
+
+
+@intrinsic
+def dot_rows(_: Any, table: Any, picks: Any, first: Any, vector: Any, out: Any) -> Any:
+    """out[first + j] = table[picks[first + j]] . vector, for j < ROWS."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        totals = [cgutils.alloca_once_value(builder, _FLOATS(None)) for _ in range(ROWS)]
+        with _across_rows(context, builder, signature, values) as parts:
+            for address, lanes in parts:
+                dense = builder.load(address, align=4)
+                for total, row in zip(totals, lanes, strict=True):
+                    builder.store(_multiply_add(builder, builder.load(total), dense, row), total)
+        # Add neighbouring lanes, then halves, until lane j holds the sum of vector j.
+        sums = [builder.load(total) for total in totals]
+        neighbours = ([0, 2, 8, 10, 4, 6, 12, 14], [1, 3, 9, 11, 5, 7, 13, 15])
+        halves = ([0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15])
+        for masks in (neighbours, neighbours, halves):
+            sums = [
+                builder.fadd(*(builder.shuffle_vector(a, b, _mask(mask)) for mask in masks))
+                for a, b in zip(sums[::2], sums[1::2], strict=True)
+            ]
+        target = element_pointer(context, builder, out, values[4], values[2], _FLOATS)
+        builder.store(sums[0], target, align=4)
+        return context.get_dummy_value()
+
+    return types.void(table, picks, types.intp, vector, out), generate
+
+
+@intrinsic
+def add_rows(_: Any, table: Any, picks: Any, first: Any, vector: Any, scales: Any) -> Any:
+    """vector += scales[first + j] * table[picks[first + j]], for j < ROWS."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = element_pointer(context, builder, scales, values[4], values[2], _FLOATS)
+        loaded = builder.load(address, align=4)
+        spread = [builder.shuffle_vector(loaded, loaded, _mask([j] * _LANES)) for j in range(ROWS)]
+        with _across_rows(context, builder, signature, values) as parts:
+            for address, lanes in parts:
+                total = builder.load(address, align=4)
+                for scale, row in zip(spread, lanes, strict=True):
+                    total = _multiply_add(builder, total, scale, row)
+                builder.store(total, address, align=4)
+        return context.get_dummy_value()
+
+    return types.void(table, picks, types.intp, vector, scales), generate

@@ -1,0 +1,34 @@
+"""Memory budgets."""
+
+import re
+from pathlib import Path
+
+from wordspectra.errors import WordspectraError
+
+_UNITS = {"K": 1, "M": 2, "G": 3, "T": 4}
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_DEFAULT_SHARE = 0.5
+
+
+def budget_bytes(memory: int | str | None) -> int:
+    """Bytes from a number or from text such as "2GB". None is half of what the machine allows."""
+    if memory is None:
+        return int(_DEFAULT_SHARE * _allowed_bytes())
+    if not isinstance(memory, str):
+        return int(memory)
+    match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*([KMGT])(I?)B?\s*", memory.upper())
+    if match is None:
+        raise WordspectraError(f"--memory {memory} is not a size: write it as 800MB or 4GB")
+    return int(float(match[1]) * (1024 if match[3] else 1000) ** _UNITS[match[2]])
+
+
+def size_text(size: float) -> str:
+    """A size as `--memory` takes it, rounded up."""
+    return f"{-(-size // 1e8) / 10:g}GB" if size > 1e9 else f"{-(-size // 1e7) * 10:g}MB"
+
+
+def _allowed_bytes() -> int:
+    import psutil
+
+    limits = [Path(name).read_text().strip() for name in _CONTAINER_LIMITS if Path(name).exists()]
+    return min([psutil.virtual_memory().total, *(int(text) for text in limits if text.isdigit())])

@@ -1,0 +1,71 @@
+import unicodedata
+
+import numpy as np
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from texts import token_lines
+
+import wordspectra as ws
+from wordspectra.corpus.interning import Strings, StringTable
+from wordspectra.tokens import Tokenizer
+
+
+def words_of(text, **options):
+    return [word for line in token_lines(ws.encode([text], **options)) for word in line]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("The CAT's hat, (don’t) 'quote' it.", ["the", "cat's", "hat", "don't", "quote", "it"]),
+        ("café " + unicodedata.normalize("NFD", "Café"), ["café", "café"]),
+        ("no\xa0break\u202fspace soft\xadhyphen", ["no", "break", "space", "softhyphen"]),
+        ("हिन्दी भाषा। Привет, МИР! ΟΔΟΣ οδος", ["हिन्दी", "भाषा", "привет", "мир", "οδος", "οδος"]),
+        ("L’homme qu'il dell'arte", ["l'", "homme", "qu'", "il", "dell'", "arte"]),
+        ("İstanbul می\u200cخواهم ❤\ufe0f", ["istanbul", "می\u200cخواهم"]),
+    ],
+)
+def test_words_are_whole_and_spelt_one_way(text, words):
+    assert words_of(text) == words
+
+
+def test_case_and_digits_are_options():
+    assert words_of("Year 1984 ١٩", lowercase=False, fold_digits=True) == ["Year", "0000", "00"]
+
+
+def test_pretokenized_text_is_kept_as_it_is():
+    words = ["c++", "usb-c", "SKU_1234", "<unk>", "</s>", "’"]
+    assert words_of(" ".join(words), pretokenized=True) == words
+
+
+def test_a_tokenizer_function_gets_whole_lines(tmp_path):
+    (tmp_path / "a.txt").write_text("我爱|New York\n\n你|好", "utf-8")
+    for source in (tmp_path / "a.txt", ["我爱|New York\n你|好"]):
+        corpus = ws.encode(source, tokenizer=lambda line: line.split("|"))
+        assert token_lines(corpus) == [["我爱", "New York"], ["你", "好"]]
+
+
+TRICKY = st.text(
+    st.sampled_from(list("aIlsΣσ9_'’ .=<\n\t\xa0\xad\u0301\u0307\u0338\u200d\x1c\0é中"))
+)
+
+
+@given(st.one_of(TRICKY, st.text()), st.booleans(), st.booleans(), st.booleans())
+@example("x" * 300_000 + " y", True, False, False)
+@pytest.mark.filterwarnings("ignore::wordspectra.errors.WordspectraWarning")
+def test_the_kernels_agree_with_the_regular_expression(text, lowercase, digits, pretokenized):
+    rules = Tokenizer(lowercase, digits, pretokenized)
+    text += " end"
+    expected = [word for word in rules(text) if len(word.encode()) <= 250]
+    options = {"lowercase": lowercase, "fold_digits": digits, "pretokenized": pretokenized}
+    assert words_of(text, **options) == expected
+
+
+@given(st.lists(st.text("ab\0", min_size=1, max_size=20).map(str.encode), max_size=200))
+def test_the_string_table_numbers_as_a_dict_does(strings):
+    table, expected = StringTable(1), {}
+    numbers = table.add(Strings.of(strings))
+    assert numbers.tolist() == [expected.setdefault(s, len(expected)) for s in strings]
+    longer = [string + b"a" for string in strings]
+    assert np.array_equal(table.find(Strings.of(longer)), [expected.get(s, -1) for s in longer])
