@@ -17,13 +17,12 @@ from wordspectra.linalg.neighbors import top_k
 from wordspectra.linalg.norms import inverse_lengths, unit_rows
 from wordspectra.pooling import pool, word_weights
 from wordspectra.portable_tokens import portable_rules
-from wordspectra.results import Neighbor, Neighbors, html_table
+from wordspectra.results import TOP, Neighbor, Neighbors, html_table
 from wordspectra.spelling import Spelling
 from wordspectra.suggestions import suggest, unknown_word
 from wordspectra.tokens import Tokenizer
 from wordspectra.vocabulary import Vocabulary
 
-TOP = 10
 _SHOWN = 5
 
 
@@ -253,6 +252,9 @@ class Embeddings:
         method = f", by {self.settings['method']}" if "method" in self.settings else ""
         spelling = ", with spelling" if self.spelling else ""
         return f"<Embeddings: {len(self):,} words, {self.dim} dimensions{method}{spelling}>"
+
+    def __sklearn_clone__(self) -> "Embeddings":
+        return self  # or a grid search would copy the matrix for every fit
 
     def _repr_html_(self) -> str:
         words = self.vocabulary.at(range(min(len(self), _SHOWN)))

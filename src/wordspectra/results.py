@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
-from wordspectra.suggestions import did_you_mean
+TOP = 10
 
 
 class Neighbor(NamedTuple):
@@ -46,6 +46,10 @@ class Neighbors(list[Neighbor]):
     def _repr_html_(self) -> str:
         rows = [(word, f"{similarity:.3f}") for word, similarity in self]
         return html_table(" ".join(self.notes), ["word", "similarity"], rows)
+
+
+def did_you_mean(suggestions: list[str]) -> str:
+    return f"did you mean {', '.join(map(repr, suggestions))}?"
 
 
 def html_table(caption: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

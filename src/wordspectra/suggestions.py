@@ -4,6 +4,7 @@ import numpy as np
 
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.packed_words import PackedWords
+from wordspectra.results import did_you_mean
 from wordspectra.vocabulary import Vocabulary
 
 _SUGGESTIONS = 3
@@ -16,10 +17,6 @@ class UnknownWordError(WordspectraError, KeyError):
 
     def __str__(self) -> str:
         return str(self.args[0])  # KeyError would put the message in quotes
-
-
-def did_you_mean(suggestions: list[str]) -> str:
-    return f"did you mean {', '.join(map(repr, suggestions))}?"
 
 
 def unknown_word(word: str, vocabulary: Vocabulary) -> UnknownWordError:

@@ -2,8 +2,8 @@
 
 from wordspectra.cli.neighbors import as_json, read_word_list, show_neighbors
 from wordspectra.cli.output import show_json
-from wordspectra.embeddings import TOP, load
 from wordspectra.formats.textfile import ENCODING
+from wordspectra.results import TOP
 
 
 def run(
@@ -42,6 +42,8 @@ def run(
     json
         Print JSON.
     """
+    from wordspectra.embeddings import load
+
     allowed = read_word_list(among, encoding)
     answers = load(vectors, limit=limit, encoding=encoding).analogy(a, b, c, top=top, among=allowed)
     if json:

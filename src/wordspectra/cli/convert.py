@@ -1,9 +1,7 @@
 """`wordspectra convert`."""
 
 from wordspectra.cli.output import note
-from wordspectra.embeddings import load
 from wordspectra.formats.textfile import ENCODING
-from wordspectra.formats.vectors import check_output
 
 
 def run(
@@ -35,6 +33,9 @@ def run(
     encoding
         The encoding of the source. The output is always UTF-8.
     """
+    from wordspectra.embeddings import load
+    from wordspectra.formats.vectors import check_output
+
     format = check_output(output, format, half=half)
     vectors = load(source, limit=limit, encoding=encoding)
     vectors.save(output, format=format, half=half)

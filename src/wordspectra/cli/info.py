@@ -6,11 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from wordspectra.cli.output import show, show_json
-from wordspectra.formats import native
-from wordspectra.formats.container import container_kind, read_container
 from wordspectra.formats.textfile import ENCODING
-from wordspectra.formats.vectors import read_vectors
-from wordspectra.vocabulary import Vocabulary
 
 _SHOWN = 10
 
@@ -31,10 +27,13 @@ def run(
     json
         Print JSON.
     """
+    from wordspectra.formats import native
+    from wordspectra.formats.container import container_kind, read_container
+
     path = Path(file).expanduser()
     kind = container_kind(path)
     if kind is None:
-        facts = _vectors(file, limit, encoding)
+        facts = {"kind": native.KIND, **_vectors(file, limit, encoding)}
     else:
         container = read_container(path, kind, sys.maxsize)  # any version can be described
         facts = {"kind": kind, **(_vectors(file, limit, encoding) if kind == native.KIND else {})}
@@ -53,10 +52,12 @@ def run(
 
 
 def _vectors(file: str, limit: int | None, encoding: str) -> dict[str, Any]:
+    from wordspectra.formats.vectors import read_vectors
+    from wordspectra.vocabulary import Vocabulary
+
     format, data = read_vectors(file, limit, encoding)
     words = Vocabulary(data.words)
     return {
-        "kind": native.KIND,
         "format": format,
         "words": len(words),
         "dim": data.matrix.shape[1],

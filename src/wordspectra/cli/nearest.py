@@ -6,9 +6,9 @@ from cyclopts import Parameter
 
 from wordspectra.cli.neighbors import as_json, read_word_list, show_neighbors
 from wordspectra.cli.output import show, show_json
-from wordspectra.embeddings import TOP, load
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.formats.textfile import ENCODING
+from wordspectra.results import TOP
 
 
 def run(
@@ -49,6 +49,8 @@ def run(
     json
         Print JSON.
     """
+    from wordspectra.embeddings import load
+
     queries = [*words, *(read_word_list(words_from, encoding) or [])]
     if not queries:
         raise WordspectraError("name a word to look up, or a file of them with --words-from")

@@ -59,7 +59,8 @@ def read_fasttext(
     matrix = stream.rows(count, dim, np.arange(len(words)))
     if words and longest > 0:
         _mix_in_ngrams(matrix, words, range(shortest, longest + 1), buckets, stream)
-    return checked(decode_words(words, path, encoding), matrix, path, "word {}".format, counts)
+    spelt = decode_words(b"\0".join([*words, b""]), b"\0", path, encoding)
+    return checked(spelt, matrix, path, "word {}".format, counts)
 
 
 def _mix_in_ngrams(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -64,13 +65,14 @@ def word_too_long(path: PathLike, place: str) -> WordspectraError:
     )
 
 
-def decode_words(words: list[bytes], path: PathLike, encoding: str) -> list[str]:
-    """Decode a binary file's words, leaving bytes that do not decode for `checked` to judge."""
+def decode_words(joined: bytes, separator: bytes, path: PathLike, encoding: str) -> list[str]:
+    """Words that each end in `separator`. Bytes that do not decode are left for `checked`."""
     encoding = find_codec(encoding).name
-    try:
-        return [word.decode(encoding, "surrogateescape") for word in words]
-    except UnicodeError:
-        raise WordspectraError(f"the words of {path} are not {encoding}: drop --encoding") from None
+    with suppress(UnicodeError):
+        words = joined.decode(encoding, "surrogateescape").split(separator.decode())[:-1]
+        if len(words) == joined.count(separator):
+            return words
+    raise WordspectraError(f"the words of {path} are not in {encoding}: change --encoding")
 
 
 def checked(

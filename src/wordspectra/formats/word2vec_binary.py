@@ -45,8 +45,8 @@ def read_binary(
         if found := found[: wanted - len(words)]:
             ends = np.cumsum(np.fromiter(map(len, found), np.int64, len(found)) + width)
             values += sliding_window_view(np.frombuffer(rest, np.uint8), width)[ends - width].data
-            spelt = b"".join([b" ", *found]).replace(b" \n", b" ").split(b" ")[1:-1]
-            words += decode_words(spelt, path, encoding)
+            spelt = b"".join(found).removeprefix(b"\n").replace(b" \n", b" ")
+            words += decode_words(spelt, b" ", path, encoding)
             rest = rest[ends[-1] :]
         if len(words) == wanted:
             break

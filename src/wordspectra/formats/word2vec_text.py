@@ -25,12 +25,12 @@ from wordspectra.formats.vector_data import (
     spaceless,
     word_too_long,
 )
-from wordspectra.parallel import blocks
+from wordspectra.parallel import blocks, ordered_map
 
 HEADER = re.compile(rb"\s*+(\d{1,30})[ \t]+(\d{1,30})[ \t]*+(?:\r\n?|\n|\Z)")
 _LINE = re.compile(rb"[^\n]+")
 _SAMPLE_LINES = 25
-_WRITE_VALUES = 1 << 22
+_WRITE_VALUES = 1 << 20
 
 
 def read_text_vectors(pieces: Iterable[bytes], path: PathLike, limit: int | None) -> VectorData:
@@ -58,14 +58,24 @@ def read_text_vectors(pieces: Iterable[bytes], path: PathLike, limit: int | None
     words: list[str] = []
     values = bytearray()
     first_rows, first_lines = [], []
-    for chunk in chain([start], chunks):
+    # Under a limit nothing is read ahead: what lies beyond it may be damaged.
+    attempts = ordered_map(
+        lambda chunk: (chunk, _parse_plain(chunk, dim)), chain([start], chunks), 1 if limit else 2
+    )
+    for chunk, plain in attempts:
         wanted = None if limit is None else limit - len(words)
-        chunk_words, matrix, lines = _parse(chunk, dim, wanted, path, line)
+        lines: list[int] | range
+        if plain is None:
+            chunk_words, matrix, lines = _parse_lines(chunk, dim, wanted, path, line)
+            line += chunk.count(b"\n")
+        else:
+            chunk_words, matrix = plain
+            lines = range(line, line + len(chunk_words))
+            line = lines.stop
         first_rows.append(len(words))
         first_lines.append(lines)
-        words += chunk_words
-        values += matrix.data
-        line += chunk.count(b"\n")
+        words += chunk_words[:wanted]
+        values += matrix[:wanted].data
         if len(words) == limit:
             break
     if count is not None and len(words) != limit:
@@ -127,13 +137,10 @@ def _usual_dim(text: bytes) -> int:
     return votes.most_common(1)[0][0] if votes else 0
 
 
-def _parse(
+def _parse_lines(
     chunk: bytes, dim: int, limit: int | None, path: PathLike, first_line: int
-) -> tuple[list[str], Floats, range | list[int]]:
-    """The first `limit` words of some whole lines, their vectors, and their line numbers."""
-    if (plain := _parse_plain(chunk, dim)) is not None:
-        words, matrix = plain
-        return words[:limit], matrix[:limit], range(first_line, first_line + len(words))
+) -> tuple[list[str], Floats, list[int]]:
+    """The first `limit` words of lines of any shape, their vectors, and their line numbers."""
     words, rows, numbers = [], [], []
     for number, line in enumerate(chunk.split(b"\n"), first_line):
         if len(words) == limit:
@@ -143,7 +150,7 @@ def _parse(
             words.append(word)
             rows.append(row)
             numbers.append(number)
-    return words, np.array(rows, np.float32).ravel(), numbers
+    return words, np.array(rows, np.float32), numbers
 
 
 def _parse_plain(chunk: bytes, dim: int) -> tuple[list[str], Floats] | None:
@@ -158,7 +165,7 @@ def _parse_plain(chunk: bytes, dim: int) -> tuple[list[str], Floats] | None:
     schema = {"word": pl.String} | dict.fromkeys(numbers, pl.Float32)
     try:
         table = pl.read_csv(
-            b"\n" + chunk,
+            b"\n" + chunk,  # or polars may take the first word for a mark of compression
             separator=" ",
             quote_char=None,
             has_header=False,
@@ -217,10 +224,15 @@ def write_numbers(
     import polars as pl
 
     first_column = None if words is None else pl.Series("word", words, pl.String)
-    for block in blocks(len(matrix), max(_WRITE_VALUES // matrix.shape[1], 1)):
+
+    def as_text(block: slice) -> memoryview:
         table = pl.DataFrame(matrix[block], orient="row")
         if first_column is not None:
             table.insert_column(0, first_column[block])
-        text = io.BytesIO()  # given `file`, polars would write past a compressor, to its descriptor
+        text = io.BytesIO()
         table.write_csv(text, include_header=False, separator=separator, quote_style="never")
-        file.write(text.getbuffer())
+        return text.getbuffer()
+
+    # polars has its own threads; two here keep it busy while the last block is being written.
+    parts = blocks(len(matrix), max(_WRITE_VALUES // matrix.shape[1], 1))
+    file.writelines(ordered_map(as_text, parts, 2))
