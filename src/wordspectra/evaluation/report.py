@@ -104,8 +104,8 @@ class Report(Tabular):
         return asdict(self)
 
     def parts(self) -> list[Table | str]:
-        parts: list[Table | str] = [score_table(self.scores, self.vectors)]
-        parts += difference_tables([s for s in self.scores if s.section in ("", *HALVES)])
+        parts: list[Table | str] = [_score_table(self.scores, self.vectors)]
+        parts += _difference_tables([s for s in self.scores if s.section in ("", *HALVES)])
         parts.append("Scores are x 100, with 95% bootstrap intervals. " + _CASE_NOTES[self.case])
         if any(score.measure != "spearman" for score in self.scores):
             parts.append(f"Analogies are among the {self.top:,} most frequent words (--top).")
@@ -116,7 +116,7 @@ class Report(Tabular):
         return parts
 
 
-def score_table(scores: Sequence[Score], names: Sequence[str]) -> Table:
+def _score_table(scores: Sequence[Score], names: Sequence[str]) -> Table:
     rows = []
     for score in scores:
         cells = [f"{score.estimates[name]}" if score.estimates else "too few" for name in names]
@@ -124,7 +124,7 @@ def score_table(scores: Sequence[Score], names: Sequence[str]) -> Table:
     return Table(["set", "measure", "covered", *names], rows)
 
 
-def difference_tables(scores: Sequence[Score]) -> list[Table]:
+def _difference_tables(scores: Sequence[Score]) -> list[Table]:
     """One table for each two of the vectors."""
     tables: dict[str, Table] = {}
     for score in scores:

@@ -63,11 +63,11 @@ def as_embeddings(vectors: Vectors) -> Embeddings:
     return vectors if isinstance(vectors, Embeddings) else load(vectors)
 
 
-def too_few_covered(sets: Sequence[ItemSet]) -> WordspectraError:
+def too_few_covered(sets: Sequence[ItemSet], pairs: int = FEWEST_PAIRS) -> WordspectraError:
     return WordspectraError(
-        f"the vectors cover too little of {', '.join(each.name for each in sets)} to be scored "
-        f"(its first item is {' '.join(sets[0].items[0]):.80}; a score needs {FEWEST_PAIRS} pairs "
-        "whose ratings differ, or an analogy): give --on a set in the vectors' language"
+        f"the vectors cover too little of {', '.join(each.name for each in sets)} (it takes about "
+        f"{pairs} pairs whose ratings differ; the first item is {sets[0].items[0]!s:.80}): "
+        "give --on a larger set, in the vectors' language"
     )
 
 
@@ -76,12 +76,17 @@ def score_outcomes(
     covered: Mapping[str, Sequence[Flags]],
     outcomes: Sequence[Sequence[Array]],
     threads: int | None,
+    among: Sequence[Flags] | None = None,
 ) -> list[Score]:
-    """Similarity sets, their mean, then analogies. Both inputs are by vectors, then by set."""
+    """Similarity sets, their mean, then analogies; of each set, only the items flagged in `among`.
+
+    `covered` and `outcomes` are by vectors, then by set.
+    """
 
     def score(index: int) -> list[tuple[Score, Floats | None]]:
         masks = {name: by_set[index] for name, by_set in covered.items()}
-        return _score_set(sets[index], masks, [by_set[index] for by_set in outcomes])
+        whole = np.ones(len(sets[index].items), np.bool_) if among is None else among[index]
+        return _score_set(sets[index], whole, masks, [by_set[index] for by_set in outcomes])
 
     results = [each for group in ordered_map(score, range(len(sets)), threads) for each in group]
     similarity = [score for score, _ in results if score.measure == "spearman"]
@@ -96,13 +101,14 @@ def score_outcomes(
 
 
 def _score_set(
-    items: ItemSet, covered: Mapping[str, Flags], outcomes: Sequence[Array]
+    items: ItemSet, whole: Flags, covered: Mapping[str, Flags], outcomes: Sequence[Array]
 ) -> list[tuple[Score, Floats | None]]:
     common = np.logical_and.reduce(list(covered.values()))
-    parts = {"": np.ones_like(common)}
+    parts = {"": whole}
     measures: Sequence[str] = ["spearman"]
     if isinstance(items, AnalogySet):
-        parts, measures = parts | items.parts(), _RULES
+        parts |= {name: part & whole for name, part in items.parts().items()}
+        measures = _RULES
     results = []
     for rule, measure in enumerate(measures):
         for section, part in parts.items():

@@ -29,8 +29,8 @@ def parse_pairs(rows: list[Row], path: PathLike) -> tuple[list[tuple[str, ...]],
         rating = number(fields[score])
         if rating is None or not fields[first] or not fields[second]:
             raise WordspectraError(
-                f"{path}, line {line}: expected words in columns {first + 1} and {second + 1} and a "
-                f"score in column {score + 1}, not {fields!s:.80}; correct or remove the line"
+                f"{path}, line {line}: expected words in columns {first + 1} and {second + 1} and "
+                f"a score in column {score + 1}, not {fields!s:.80}; correct or remove the line"
             )
         pairs.append((fields[first], fields[second]))
         ratings.append(rating)

@@ -1,0 +1,154 @@
+"""`--method auto`: choose a map on half of the items, and measure it on the other half."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordspectra.arrays import Array, Flags, Floats, Ints
+from wordspectra.embeddings import Embeddings
+from wordspectra.errors import WordspectraError
+from wordspectra.evaluation.bootstrap import Estimate, score_draws
+from wordspectra.evaluation.report import Score
+from wordspectra.evaluation.scoring import score_outcomes, too_few_covered
+from wordspectra.evaluation.sets import ItemSet, PairSet
+from wordspectra.evaluation.trial import Trial
+from wordspectra.parallel import ordered_map
+from wordspectra.progress import stage
+from wordspectra.refinement.maps import Map, fit
+from wordspectra.refinement.settings import Settings
+
+_SIDES = ("before", "after")
+# With fewer items than this in a half, resampling understates how much is chance.
+_FEWEST_ITEMS = 20
+_LLE_STARTS = (0, 1000, 2000, 4000, 7000, 10_000, 15_000)
+_LINEAR_WINDOWS = (5000, 20_000, 100_000)
+_LINEAR_SETTINGS: tuple[Settings, ...] = (
+    {"method": "center"},
+    *({"method": "abtt", "components": count} for count in (1, 2, 4)),
+    *({"method": "whiten", "power": power} for power in (0.25, 0.5, 0.75)),
+    *({"method": "conceptor", "aperture": aperture} for aperture in (1, 2)),
+)
+
+
+class Choice(NamedTuple):
+    """The chosen map, or None if none of those `tried` was a real gain; and the scores "before" and
+    "after" on the half of the items that had no part in the choice."""
+
+    map: Map | None
+    tried: int
+    held_out: list[Score]
+
+
+def choose(
+    vectors: Embeddings, sets: Sequence[ItemSet], order: Ints, threads: int | None
+) -> Choice:
+    """The map with the surest gain in mean score, of those that really lower none of the sets.
+
+    The mean is over the similarity sets, or over the analogy sets if there are no others.
+    """
+    pair_sets = [each for each in sets if isinstance(each, PairSet)]
+    deciding = _Halves(vectors, pair_sets or sets, threads)
+    if not any(deciding.usable):
+        raise too_few_covered(deciding.trial.sets, 2 * _FEWEST_ITEMS)
+    panels = [deciding]
+    if pair_sets and len(pair_sets) < len(sets):
+        panels.append(_Halves(vectors, [e for e in sets if not isinstance(e, PairSet)], threads))
+
+    def attempt(settings: Settings) -> tuple[Map, list[Array]] | None:
+        try:
+            fitted = fit(vectors.matrix, order=order, threads=1, **settings)
+        except WordspectraError:  # it does not suit this size of vocabulary, or this window
+            return None
+        return fitted, deciding.outcomes(fitted, 1)
+
+    candidates = list(_candidates(len(vectors)))
+    tried = []
+    with stage("trying candidates", len(candidates), "maps") as advance:
+        for result in ordered_map(attempt, candidates, threads):
+            tried += [result] if result else []
+            advance(1)
+
+    chosen, after = None, []
+    for index in _real_gains(deciding.gains([outcomes for _, outcomes in tried], threads)):
+        fitted = tried[index][0]
+        outcomes = [panel.outcomes(fitted, threads) for panel in panels]
+        if not any(panel.is_lowered(each) for panel, each in zip(panels, outcomes, strict=True)):
+            chosen, after = fitted, outcomes
+            break
+    held_out = [
+        score
+        for position, panel in enumerate(panels)
+        for score in panel.held_out(after[position : position + 1], threads)
+        if not score.section and score.measure != "3cosmul"
+    ]
+    return Choice(chosen, len(tried), held_out)
+
+
+def _candidates(words: int) -> Iterator[Settings]:
+    for length in sorted({min(length, words) for length in _LINEAR_WINDOWS}):
+        yield from ({**settings, "length": length} for settings in _LINEAR_SETTINGS)
+    yield from ({"method": "lle", "start": start} for start in _LLE_STARTS)
+
+
+def _real_gains(gains: Floats) -> list[int]:
+    """The candidates whose gain is more than the luckiest of so many would get, surest first.
+
+    `gains` is draws, of shape (candidates, 1 + resamples). The bound holds for all of them at once,
+    by the largest studentised error in each resample (Westfall and Young 1993).
+    """
+    if not len(gains):
+        return []
+    errors = gains[:, 1:] - gains[:, :1]
+    spreads = np.maximum(errors.std(axis=1), 1e-9)
+    luck = np.percentile((errors / spreads[:, None]).max(axis=0), 95)
+    bounds = gains[:, 0] - luck * spreads
+    return [int(index) for index in np.argsort(-bounds, kind="stable") if bounds[index] > 0]
+
+
+class _Halves:
+    """Sets cut in two: a half to choose on, and a half to report."""
+
+    def __init__(self, vectors: Embeddings, sets: Sequence[ItemSet], threads: int | None) -> None:
+        self.trial = Trial(vectors, sets)
+        self._inputs = self.trial.inputs()
+        self._before = self.trial.outcomes(self._inputs, threads)
+        self._first_halves = [_first_half(each) for each in sets]
+        self._choosing = [
+            c & h for c, h in zip(self.trial.covered, self._first_halves, strict=True)
+        ]
+        self.usable = [
+            chosen.sum() >= _FEWEST_ITEMS and score_draws(each, [before], chosen) is not None
+            for each, before, chosen in zip(sets, self._before, self._choosing, strict=True)
+        ]
+
+    def outcomes(self, fitted: Map, threads: int | None) -> list[Array]:
+        return self.trial.outcomes(fitted.transform(self._inputs, threads=threads), threads)
+
+    def gains(self, spaces: list[list[Array]], threads: int | None) -> Floats:
+        """Draws of each space's mean gain over the input."""
+        return np.mean(list(self._gains_by_set(spaces, threads)), axis=0)
+
+    def is_lowered(self, outcomes: list[Array]) -> bool:
+        return any(Estimate.of(gain[0]).high < 0 for gain in self._gains_by_set([outcomes], 1))
+
+    def held_out(self, after: list[list[Array]], threads: int | None) -> list[Score]:
+        spaces = [self._before, *after]
+        covered = dict.fromkeys(_SIDES[: len(spaces)], self.trial.covered)
+        among = [~half for half in self._first_halves]
+        return score_outcomes(self.trial.sets, covered, spaces, threads, among)
+
+    def _gains_by_set(self, spaces: list[list[Array]], threads: int | None) -> Iterator[Floats]:
+        def gains(index: int) -> Floats:
+            outcomes = [space[index] for space in (self._before, *spaces)]
+            draws: Any = score_draws(self.trial.sets[index], outcomes, self._choosing[index])
+            return draws[1:] - draws[0]
+
+        return ordered_map(gains, np.flatnonzero(self.usable).tolist(), threads)
+
+
+def _first_half(items: ItemSet) -> Flags:
+    """By a hash of the last two words, so that a pair which is in several sets stays on one side."""
+    keys = (" ".join(sorted(word.lower() for word in item[-2:])) for item in items.items)
+    return np.array([zlib.crc32(key.encode()) % 2 == 0 for key in keys])
