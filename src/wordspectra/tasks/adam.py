@@ -1,0 +1,54 @@
+"""Adam (Kingma and Ba 2015) in one pass over just the rows that have a gradient."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from torch import nn
+
+from wordspectra.arrays import Floats, Ints
+from wordspectra.jit import kernel
+
+_MEAN_DECAY, _SQUARE_DECAY = 0.9, 0.999
+_EPSILON = 1e-8
+
+
+class Adam:
+    """`rates` gives each parameter its learning rate. Sparse gradients must name no row twice."""
+
+    def __init__(self, rates: Mapping[nn.Parameter, float]) -> None:
+        self._rates = rates
+        self._moments = {
+            weights: np.zeros((2, *np.atleast_2d(weights.detach().numpy()).shape), np.float32)
+            for weights in rates
+        }
+        self._steps = 0
+
+    def step(self, scale: float) -> None:
+        """Apply the gradients at `scale` times the rates, and clear them."""
+        self._steps += 1
+        scale *= (1 - _SQUARE_DECAY**self._steps) ** 0.5 / (1 - _MEAN_DECAY**self._steps)
+        for weights, rate in self._rates.items():
+            gradient, weights.grad = weights.grad, None
+            if gradient is None:
+                continue
+            values = np.atleast_2d(weights.detach().numpy())
+            if gradient.is_sparse:
+                rows, gradient = gradient._indices()[0].numpy(), gradient._values()
+            else:
+                rows = np.arange(len(values))
+            slopes = np.atleast_2d(gradient.contiguous().numpy())
+            means, squares = self._moments[weights]
+            _update(values, means, squares, rows, slopes, np.float32(rate * scale))
+
+
+@kernel
+def _update(
+    values: Floats, means: Floats, squares: Floats, rows: Ints, slopes: Floats, rate: np.float32
+) -> None:
+    mean_gain, square_gain = np.float32(1 - _MEAN_DECAY), np.float32(1 - _SQUARE_DECAY)
+    for place, row in enumerate(rows):
+        value, mean, square, slope = values[row], means[row], squares[row], slopes[place]
+        for j in range(len(value)):
+            mean[j] += mean_gain * (slope[j] - mean[j])
+            square[j] += square_gain * (slope[j] * slope[j] - square[j])
+            value[j] -= rate * mean[j] / (np.sqrt(square[j]) + np.float32(_EPSILON))

@@ -1,0 +1,42 @@
+"""The training loop of every task."""
+
+import math
+
+from wordspectra.progress import stage
+from wordspectra.tasks.adam import Adam
+from wordspectra.tasks.layers import Random
+from wordspectra.tasks.network import Data, Example, Network
+
+# A small training set gets more epochs than the schedule's, so that Adam has this many steps.
+_FEWEST_STEPS = 1000
+_MOST_EPOCHS = 50
+
+
+def fit(
+    network: Network[Example, Data], train: Data, dev: Data, epochs: int | None, noise: Random
+) -> tuple[int, list[float]]:
+    """Train under a linearly falling rate, and keep the weights that scored best on `dev`.
+
+    Returns the epoch kept, from 1, and each epoch's score.
+    """
+    schedule, lengths = network.schedule, network.lengths(train)
+    if epochs is None:
+        steps = sum(1 for _ in network.batches(train, noise))
+        epochs = max(schedule.epochs, min(math.ceil(_FEWEST_STEPS / steps), _MOST_EPOCHS))
+    rates = dict.fromkeys(network.parameters(), schedule.rate)
+    optimizer = Adam({**rates, network.table.shifts: schedule.word_rate})
+    history: list[float] = []
+    done = 0
+    with stage("training", epochs * int(lengths.sum()), "words") as advance:
+        for epoch in range(1, epochs + 1):
+            for batch in network.batches(train, noise):
+                network.loss(train, batch, noise).backward()
+                optimizer.step(1 - done / (epochs * len(lengths)))
+                done += len(batch)
+                advance(int(lengths[batch].sum()))
+            history.append(network.evaluate(dev)[0].value)
+            if history[-1] == max(history):  # a tie goes to the later epoch
+                best_epoch = epoch
+                best = {name: values.clone() for name, values in network.state_dict().items()}
+    network.load_state_dict(best)
+    return best_epoch, history

@@ -1,0 +1,114 @@
+"""A trained network with its vectors: applied to raw text, saved and loaded."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordspectra.arrays import Array
+from wordspectra.embeddings import Embeddings
+from wordspectra.errors import WordspectraError, require_extra
+from wordspectra.formats.atomic import PathLike
+from wordspectra.formats.container import read_container, write_container
+from wordspectra.formats.packed_words import PackedWords
+from wordspectra.parallel import thread_count
+from wordspectra.spelling import Spelling
+from wordspectra.tasks.defaults import Task
+from wordspectra.tasks.lexicon import Lexicon
+from wordspectra.tasks.sequences import batches
+from wordspectra.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from wordspectra.tasks.network import Network
+
+KIND = "model"
+VERSION = 1
+_CHARACTERS_AT_ONCE = 8_000_000
+
+
+def network_class(task: str) -> "type[Network[Any, Any]]":
+    """The one place where torch is first imported."""
+    require_extra("tasks", "torch")
+    if task == "ner":
+        from wordspectra.tasks.tagger import Tagger
+
+        return Tagger
+    from wordspectra.tasks.classifier import Classifier
+
+    return Classifier
+
+
+class Model:
+    """What `tune` trains and `load_model` reads."""
+
+    def __init__(self, network: "Network[Any, Any]") -> None:
+        self._network = network
+
+    @property
+    def task(self) -> Task:
+        return self._network.task
+
+    @property
+    def labels(self) -> list[str]:
+        """The entity types, or the classes."""
+        return list(self._network.blueprint.labels)
+
+    def predict(self, texts: str | Iterable[str], *, threads: int | None = None) -> Any:
+        """The prediction for a raw text, or a list with one for each of many.
+
+        For NER it is a list of `Entity` (text, label, start, end), with offsets in characters.
+        For sentiment it is a `Classification` (label, probabilities).
+        """
+        if isinstance(texts, str):
+            return self.predict([texts], threads=threads)[0]
+        if hasattr(texts, "columns"):
+            raise WordspectraError("that is a whole table: pass its column of texts")
+        texts = list(texts)
+        for place, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise WordspectraError(f"text {place} is {type(text).__name__}, not a string")
+        self._network.threads = thread_count(threads)
+        lengths = np.array([len(text) for text in texts], np.int64)
+        parts = batches(np.arange(len(texts)), lengths, len(texts), _CHARACTERS_AT_ONCE)
+        with self._network.repeatable():
+            return [p for part in parts for p in self._network.apply_to([texts[i] for i in part])]
+
+    def save(self, path: PathLike) -> None:
+        """Write one safetensors file, which holds the vectors too."""
+        vectors = self._network.table.lexicon.vectors
+        arrays = {"matrix": vectors.matrix, "words": vectors.vocabulary.packed.array}
+        spelling = vectors.spelling.arrays if vectors.spelling else {}
+        for group, members in (("spelling", spelling), ("weights", self._network.weights())):
+            arrays |= {f"{group}.{name}": members[name] for name in sorted(members)}
+        header = {"task": self.task, "settings": vectors.settings}
+        write_container(path, KIND, VERSION, header | asdict(self._network.blueprint), arrays)
+
+    def __repr__(self) -> str:
+        return f"<Model: {self.task}, {self._network.blueprint.network} network, {self.labels}>"
+
+
+def load_model(path: PathLike) -> Model:
+    """Read a model that `tune --model` or `Model.save` wrote. The file holds no code."""
+    require_extra("tasks", "torch")
+    container = read_container(Path(path).expanduser(), KIND, VERSION)
+    header, arrays = container.header, container.arrays
+
+    def group(prefix: str) -> dict[str, Array]:
+        return {n.removeprefix(prefix): a for n, a in arrays.items() if n.startswith(prefix)}
+
+    try:
+        vectors = Embeddings(
+            Vocabulary(PackedWords(arrays["words"].tobytes())),
+            arrays["matrix"],
+            settings=header["settings"],
+            spelling=Spelling(spelling) if (spelling := group("spelling.")) else None,
+        )
+        return Model(
+            network_class(header["task"]).restore(Lexicon(vectors), header, group("weights."))
+        )
+    except (KeyError, RuntimeError, TypeError, ValueError) as error:
+        raise WordspectraError(
+            f"{path} is damaged, as its parts do not fit: copy or make it again"
+        ) from error

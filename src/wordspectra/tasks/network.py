@@ -1,0 +1,125 @@
+"""What the training loop and the model file need of a network."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from wordspectra.arrays import Array, Ints
+from wordspectra.parallel import single_threaded_blas
+from wordspectra.tasks.defaults import NetworkName, Task
+from wordspectra.tasks.layers import Random
+from wordspectra.tasks.lexicon import Lexicon
+from wordspectra.tasks.scores import Scores
+from wordspectra.tasks.sequences import batches
+from wordspectra.tasks.table import WordTable
+
+Example = TypeVar("Example")
+Data = TypeVar("Data")
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How a network is trained. A batch ends at `batch_items`, or on reaching `batch_tokens`."""
+
+    epochs: int
+    batch_items: int
+    batch_tokens: int
+    rate: float
+    word_rate: float
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """What a network takes from its training set before it is trained: all but the weights."""
+
+    network: NetworkName
+    labels: list[str]
+    movable: list[str]
+    traits: list[str] = field(default_factory=list)
+    special_tokens: list[str] = field(default_factory=list)
+    ngrams: int = 0
+
+
+class Network(nn.Module, ABC, Generic[Example, Data]):
+    """`Example` is one labelled input, and `Data` is many of them as arrays."""
+
+    task: ClassVar[Task]
+    metric: ClassVar[str]
+    schedule: Schedule
+
+    def __init__(self, lexicon: Lexicon, blueprint: Blueprint, random: Random) -> None:
+        super().__init__()
+        self.blueprint = blueprint
+        self.table = WordTable(lexicon, blueprint.movable)
+        self.threads: int | None = None
+
+    @classmethod
+    @abstractmethod
+    def prepare(
+        cls,
+        lexicon: Lexicon,
+        examples: Sequence[Example],
+        network: NetworkName,
+        freeze: bool,
+        random: Random,
+    ) -> tuple[Self, Data]:
+        """An untrained network for these training examples, and their arrays."""
+
+    @abstractmethod
+    def encode(self, examples: Sequence[Example]) -> Data: ...
+
+    @abstractmethod
+    def lengths(self, data: Data) -> Ints:
+        """The tokens in each of the items that batches are made of."""
+
+    @abstractmethod
+    def loss(self, data: Data, batch: Ints, noise: Random) -> Tensor: ...
+
+    @abstractmethod
+    def evaluate(self, data: Data) -> tuple[Scores, list[Any]]:
+        """The scores, and the predictions: IOB2 tags for each sentence, or a label each text."""
+
+    @abstractmethod
+    def apply_to(self, texts: Sequence[str]) -> list[Any]:
+        """The prediction for each raw text."""
+
+    @classmethod
+    def restore(
+        cls, lexicon: Lexicon, header: Mapping[str, Any], weights: Mapping[str, Array]
+    ) -> Self:
+        """A trained network, from the fields of its blueprint and its `weights()`."""
+        blueprint = Blueprint(**{part.name: header[part.name] for part in fields(Blueprint)})
+        network = cls(lexicon, blueprint, np.random.default_rng(0))
+        network.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
+        return network
+
+    def weights(self) -> dict[str, Array]:
+        return {name: values.numpy() for name, values in self.state_dict().items()}
+
+    @staticmethod
+    @contextmanager
+    def repeatable() -> Iterator[None]:
+        """Hold torch and BLAS to one thread each: their sums depend on how work is shared out."""
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            with single_threaded_blas():
+                yield
+        finally:
+            torch.set_num_threads(threads)
+
+    def batches(self, data: Data, noise: Random | None = None) -> Iterator[Ints]:
+        """Shuffled for training, or in order and larger for prediction."""
+        lengths = self.lengths(data)
+        if noise is None:
+            order, growth = np.arange(len(lengths)), 4
+        else:
+            order, growth = noise.permutation(len(lengths)), 1
+        limits = growth * self.schedule.batch_items, growth * self.schedule.batch_tokens
+        return batches(order, lengths, *limits)
