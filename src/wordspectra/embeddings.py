@@ -15,6 +15,7 @@ from wordspectra.formats.vector_data import VectorData, check_finite
 from wordspectra.formats.vectors import read_vectors, write_vectors
 from wordspectra.linalg.neighbors import top_k
 from wordspectra.linalg.norms import inverse_lengths, unit_rows
+from wordspectra.lookup import find_rows
 from wordspectra.pooling import pool, word_weights
 from wordspectra.portable_tokens import portable_rules
 from wordspectra.results import TOP, Neighbor, Neighbors, html_table
@@ -109,13 +110,7 @@ class Embeddings:
 
     def rows(self, words: Iterable[str]) -> Ints:
         """The row of `matrix` that each word finds, or -1."""
-        words = list(words)
-        if strangers := set(map(type, words)) - {str, np.str_}:
-            raise WordspectraError(f"a word must be a string, not {strangers.pop().__name__}")
-        rows = self.vocabulary.rows(words)
-        for place in np.flatnonzero(rows < 0):
-            rows[place] = self._respelt_row(words[place])
-        return rows
+        return find_rows(list(words), self.vocabulary, self.tokenizer)
 
     def similarity(self, a: str, b: str) -> float:
         """The cosine of two words."""
@@ -123,7 +118,7 @@ class Embeddings:
         return float(np.clip(first @ second, -1, 1))
 
     @overload
-    def nearest(  # type: ignore[overload-overlap]
+    def nearest(
         self,
         query: str,
         *,
@@ -171,7 +166,7 @@ class Embeddings:
             vectors = np.empty(0)
         if vectors.ndim > 2 or vectors.shape[-1] != self.dim or not np.isfinite(vectors).all():
             raise WordspectraError(f"a query must be a word, or {self.dim} finite numbers")
-        batch = np.atleast_2d(vectors)
+        batch = vectors.reshape(-1, self.dim)
         results = self._search(batch, np.empty((len(batch), 0), np.int64), top, among, threads)
         return results[0] if vectors.ndim == 1 else results
 
@@ -198,7 +193,7 @@ class Embeddings:
             return self.embed([texts])[0]
         if hasattr(texts, "columns"):
             raise WordspectraError("that is a whole table: pass its column of texts")
-        return pool(texts, self.matrix, self._weights, self._piece_rows)
+        return pool(texts, self.matrix, self._weights, self.vocabulary, self.tokenizer)
 
     def with_matrix(self, matrix: Floats, step: Mapping[str, Any]) -> "Embeddings":
         """The same words in a new space, with `step` added to the record of how it was made.
@@ -264,20 +259,7 @@ class Embeddings:
 
     def _row(self, word: str) -> int:
         row = self.vocabulary.row(word)
-        return row if row >= 0 else self._respelt_row(word)
-
-    def _respelt_row(self, word: str) -> int:
-        normal = self.tokenizer.normalize(word)
-        row = self.vocabulary.row(normal) if normal != word else -1
-        if row < 0 and (joined := "_".join(word.split())) != word:
-            row = self._row(joined)
-        return row
-
-    def _piece_rows(self, piece: str) -> list[int]:
-        """The known words in a piece of text. One such as GloVe's `e-mail` stays whole."""
-        if (row := self._row(piece)) >= 0:
-            return [row]
-        return [row for row in map(self._row, self.tokenizer.pattern.findall(piece)) if row >= 0]
+        return row if row >= 0 else int(self.rows([word])[0])
 
     def _exported_tokenizer(self) -> Tokenizer:
         """Exports cannot try a word both ways, so others' vectors keep case if they have any."""

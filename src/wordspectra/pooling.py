@@ -3,22 +3,23 @@
 The weights are the smooth inverse frequencies of Arora, Liang and Ma 2017.
 """
 
-from array import array
-from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, pairwise
 from typing import Any
 
 import numpy as np
 
 from wordspectra.arrays import Floats, Ints
 from wordspectra.errors import WordspectraError
+from wordspectra.lookup import find_rows
+from wordspectra.tokens import Tokenizer
 from wordspectra.vocabulary import Vocabulary
 
 _SMOOTHING = 1e-3
-_BATCH_BYTES = 1 << 22
-_REMEMBERED_PIECES = 1 << 20
+_BATCH_PIECES = 1 << 22
+_BATCH_TEXTS = 1 << 17
 _ORDER_SAMPLE = 1000
-_ROW = np.dtype(np.intc)
 
 
 def word_weights(vocabulary: Vocabulary) -> Floats:
@@ -34,49 +35,58 @@ def word_weights(vocabulary: Vocabulary) -> Floats:
 
 
 def pool(
-    texts: Iterable[Any], matrix: Floats, weights: Floats, rows_of: Callable[[str], list[int]]
+    texts: Iterable[Any],
+    matrix: Floats,
+    weights: Floats,
+    vocabulary: Vocabulary,
+    tokenizer: Tokenizer,
 ) -> Floats:
     """The weighted mean of each text, (texts, dim); zero where none of its words is known.
 
-    `rows_of` gives the known words in a piece of text that has no white space.
+    Texts are split at white space first, so that the tokeniser sees each distinct piece only once.
     """
     from scipy.sparse import csr_array
 
     means = bytearray()
-    for batch in _batches(texts, _PieceRows(rows_of)):
-        rows = np.frombuffer(b"".join(batch), _ROW)
-        ends = np.cumsum([0, *map(len, batch)]) // _ROW.itemsize
-        members = csr_array((weights[rows], rows, ends), (len(batch), len(matrix)))
-        totals = members.sum(axis=1)[:, None]
-        means += np.asarray(members @ matrix / np.where(totals > 0, totals, 1), np.float32).data
+    for distinct, pieces, ends in _batches(texts):
+        owners, rows = _known_words(distinct, vocabulary, tokenizer)
+        used, columns = np.unique(rows, return_inverse=True)
+        piece_words = csr_array((weights[rows], (owners, columns)), (len(distinct), len(used)))
+        ones = np.ones(len(pieces), np.float32)
+        text_words = csr_array((ones, pieces, ends), (len(ends) - 1, len(distinct))) @ piece_words
+        totals = text_words.sum(axis=1)[:, None]
+        means += (text_words @ matrix[used] / np.where(totals > 0, totals, 1)).ravel().data
     return np.frombuffer(means, np.float32).reshape(-1, matrix.shape[1])
 
 
-class _PieceRows(dict[str, bytes]):
-    """The packed rows of each piece, so that the tokeniser runs once for each distinct one."""
-
-    def __init__(self, rows_of: Callable[[str], list[int]]) -> None:
-        self._rows_of = rows_of
-
-    def __missing__(self, piece: str) -> bytes:
-        if not isinstance(piece, str):
-            raise WordspectraError(f"a token must be a string, not {type(piece).__name__}")
-        if len(self) >= _REMEMBERED_PIECES:
-            self.clear()
-        rows = self[piece] = array("i", self._rows_of(piece)).tobytes()
-        return rows
+def _known_words(
+    pieces: list[str], vocabulary: Vocabulary, tokenizer: Tokenizer
+) -> tuple[Ints, Ints]:
+    """The piece and the row of each known word. A piece such as GloVe's `e-mail` stays whole."""
+    whole = find_rows(pieces, vocabulary, tokenizer)
+    to_cut = np.flatnonzero(whole < 0)
+    words = list(map(tokenizer.pattern.findall, map(pieces.__getitem__, to_cut.tolist())))
+    owners = np.concatenate([np.arange(len(pieces)), to_cut.repeat([*map(len, words)])])
+    parts = find_rows(list(chain.from_iterable(words)), vocabulary, tokenizer)
+    rows = np.concatenate([whole, parts])
+    return owners[rows >= 0], rows[rows >= 0]
 
 
-def _batches(texts: Iterable[Any], piece_rows: _PieceRows) -> Iterator[list[bytes]]:
-    batch, size = [], 0
-    for text in texts:
-        batch.append(b"".join(map(piece_rows.__getitem__, _pieces(text))))
-        size += len(batch[-1]) + 64
-        if size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _batches(texts: Iterable[Any]) -> Iterator[tuple[list[str], Ints, list[int]]]:
+    """A batch's distinct pieces, its texts as numbers of those, and where each text ends."""
+    remaining = iter(texts)
+    while True:
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        pieces: list[int] = []
+        ends = [0]
+        for text in remaining:
+            pieces += map(numbers.__getitem__, _pieces(text))
+            ends.append(len(pieces))
+            if len(pieces) >= _BATCH_PIECES or len(ends) > _BATCH_TEXTS:
+                break
+        if len(ends) == 1:
+            return
+        yield list(numbers), np.array(pieces, np.int64), ends
 
 
 def _pieces(text: Any) -> Iterable[str]:

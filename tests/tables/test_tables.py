@@ -69,7 +69,18 @@ def test_quotes_in_unquoted_tsv_are_text(read, texts):
     assert read("t.tsv", "".join(f"{n % 2}\t{text}\n" for n, text in enumerate(texts))) == texts
 
 
+def test_a_wholly_quoted_text_does_not_make_a_tsv_quoted(read):
+    texts = ['"Bravo"', *["plain words " * 9] * 30_000, '"opened here', 'closed here"']
+    assert read("t.tsv", "".join(f"1\t{text}\n" for text in texts))[1:] == texts[1:]
+
+
+def test_a_tsv_without_tabs(read):
+    assert read("t.tsv", "0;so bad\n1;so good\n") == ["so bad", "so good"]
+    assert read("t.tsv", "Well, it is bad.\nOh, so good.\n") == ["Well, it is bad.", "Oh, so good."]
+
+
 def test_the_first_record_is_not_taken_for_a_header(read):
+    assert len(read("t.tsv", "n/a\tit has no label\n1\tso good\n0\tso bad\n")) == 3
     assert (
         read("t.csv", "pos,great film\nneg,it was a very long bore\npos,fine\n")[0] == "great film"
     )

@@ -90,7 +90,7 @@ def test_a_header_that_does_not_count_the_last_row(read):
         assert_reads_as(read(f"1 3\n{GLOVE}"))
 
 
-@pytest.mark.parametrize("spaced", [[], [". . .", "route 66", "web 2.0"]])
+@pytest.mark.parametrize("spaced", [[], [". . .", "route 66", "web 2.0", " "]])
 def test_odd_words_are_kept_exactly(read, spaced):
     words = [
         *spaced[:2],

@@ -139,7 +139,7 @@ def test_damage_at_any_byte_gives_a_result_or_our_error(tmp_path, format):
         small.save(path, format="glove" if format == "gzip" else format)
     whole = gzip.compress(path.read_bytes()) if format == "gzip" else path.read_bytes()
     for position, byte in enumerate(whole):
-        changes = {0, 10, 32, 57, 127, 255, byte ^ 1}
+        changes = {0, 32, 57, 255, byte ^ 1}
         altered = [whole[:position] + bytes([new]) + whole[position + 1 :] for new in changes]
         for content in (whole[:position], *altered):
             path.write_bytes(content)

@@ -1,7 +1,8 @@
 """`wordspectra convert`."""
 
-from wordspectra.cli.output import note
+from wordspectra.cli.output import note, on_terminal
 from wordspectra.formats.textfile import ENCODING
+from wordspectra.progress import showing_progress
 
 
 def run(
@@ -37,6 +38,7 @@ def run(
     from wordspectra.formats.vectors import check_output
 
     format = check_output(output, format, half=half)
-    vectors = load(source, limit=limit, encoding=encoding)
-    vectors.save(output, format=format, half=half)
+    with showing_progress(on_terminal()):
+        vectors = load(source, limit=limit, encoding=encoding)
+        vectors.save(output, format=format, half=half)
     note(f"wrote {len(vectors):,} words of {vectors.dim} dimensions to {output} ({format})")

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from statistics import mean
+from typing import Literal
 
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.formats.atomic import PathLike
@@ -14,6 +15,7 @@ from wordspectra.formats.atomic import PathLike
 Row = list[str]
 
 MAX_FIELD_CHARACTERS = 1 << 30
+_NAME_WORDS = 3
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 1 << 18
 _BATCH_CHARACTERS = 1 << 20
@@ -65,16 +67,20 @@ def _usual_width(rows: list[Row]) -> tuple[int, float]:
 
 
 def _separator(sample: str, candidates: str) -> str:
-    """The candidate that cuts the most rows into equally many cells."""
+    """The candidate that cuts the most rows into equally many cells. The first is expected."""
 
     def merit(separator: str) -> tuple[bool, float, int]:
-        rows = list(islice(filter(None, csv.reader(_lines(sample), delimiter=separator)), 200))
+        rows = list(
+            islice(filter(None, csv.reader(_lines(sample), delimiter=separator)), _SAMPLE_ROWS)
+        )
         width, share = _usual_width(rows)
         # In prose a space follows each comma; after a separator it seldom does.
         spaced = any(cell.startswith(" ") for row in rows for cell in row[1:])
         return width > 1, round(share, 1) - spaced / 4, width
 
-    return max(candidates, key=merit)
+    best = max(candidates, key=merit)
+    # A TSV of one column is prose, unless every line plainly says otherwise.
+    return "\t" if candidates[0] == "\t" and ("\t" in sample or merit(best)[1] < 1) else best
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -82,16 +88,21 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _split(blocks: Iterator[str], separator: str, path: PathLike) -> Iterator[list[Row]]:
-    """Batches of rows that are not blank. The first quote decides whether TSV has quoting."""
+    """Batches of rows that are not blank. TSV is taken as quoted only on evidence."""
     lines_before = 0
     may_be_quoted = True
     for block in blocks:
         if may_be_quoted and _opens_quote(block, separator):
             following = next(blocks, "")
             block += following
-            if separator != "\t" or _is_quoted(block, whole=not following):
+            quoting = _tsv_quoting(block, whole=not following) if separator == "\t" else "certain"
+            if quoting == "certain":
                 yield from _split_quoted(chain([block], blocks), separator, path, lines_before)
                 return
+            if quoting == "possible":
+                yield from _split_quoted([block], separator, path, lines_before)
+                lines_before += block.count("\n")
+                continue
             may_be_quoted = False
         lines = block.split("\n")
         lines_before += len(lines) - 1
@@ -103,20 +114,22 @@ def _opens_quote(text: str, separator: str) -> bool:
     return '"' in text and (text.startswith('"') or any(start in text for start in starts))
 
 
-def _is_quoted(text: str, whole: bool) -> bool:
+def _tsv_quoting(text: str, whole: bool) -> Literal["none", "possible", "certain"]:
     """Whether a quoting writer made this TSV, or its quotes are just part of the text."""
-    reader = csv.reader(_lines(text), delimiter="\t", strict=True)
-    plain = [line.count("\t") for line in text.split("\n") if line]
+    tabs = [line.count("\t") for line in text.split("\n") if line]
     records = 0
     try:
-        for row in reader:
+        for row in csv.reader(_lines(text), delimiter="\t", strict=True):
             records += bool(row)
     except csv.Error as error:
         if whole or "end of data" not in str(error):
-            return False
+            return "none"
+    if re.search(r'[^\t\n]""[^\t\n]', text):  # an escaped quote
+        return "certain"
+    if records == len(tabs):
+        return "possible"
     # Lines that each have every column are records, even if stray quotes would join them.
-    joins_records = records < len(plain) and len(set(plain)) == 1 and plain[0] > 0
-    return not joins_records or '""' in text
+    return "none" if min(tabs) == max(tabs) > 0 else "certain"
 
 
 def _split_quoted(
@@ -167,9 +180,11 @@ def _is_header(first: Row, body: list[Row], names: set[str]) -> bool:
         for i, name in enumerate(first)
         if name and (cells := [row[i].strip() for row in body if i < len(row) and row[i].strip()])
     ]
+    if any(len(name.split()) > _NAME_WORDS and not name.endswith("?") for name in first):
+        return False
     if any(all(map(is_numeric, cells)) and not is_numeric(name) for name, cells in columns):
         return True
-    if any(is_numeric(name) or name in cells or len(name.split()) > 3 for name, cells in columns):
+    if any(is_numeric(name) or name in cells for name, cells in columns):
         return False
     return any(
         mean(len(cell.split()) for cell in cells) >= 2 * len(name.split())

@@ -100,7 +100,9 @@ def open_table(path: PathLike, *, encoding: str = ENCODING, names: Iterable[Colu
     blocks = _whole_lines(read_chunks(path, encoding), path)
     if suffix in (".jsonl", ".ndjson"):
         return _open_json_lines(blocks, path)
-    header, batches = read_delimited(blocks, path, "\t" if suffix == ".tsv" else ",;\t|", expected)
+    header, batches = read_delimited(
+        blocks, path, "\t,;" if suffix == ".tsv" else ",;\t|", expected
+    )
     first = next(batches)
     columns = [name or str(i) for i, name in enumerate(header or [""] * len(first[0]), 1)]
     sample = [[row[i] for row in first[:_SAMPLE_ROWS]] for i in range(len(columns))]
@@ -154,18 +156,18 @@ def _open_json_lines(blocks: Iterator[str], path: PathLike) -> Table:
 
 
 def _json_records(blocks: Iterable[str], path: PathLike) -> Iterator[list[dict[str, Any]]]:
-    parse = json.JSONDecoder(strict=False).decode
+    parse = json.JSONDecoder(strict=False).raw_decode
     first_line = 1
     for block in blocks:
         records = []
         lines = block.split("\n")
         for number, line in enumerate(lines, first_line):
-            if line and not line.isspace():
+            if line := line.strip():
                 try:
-                    record = parse(line)
+                    record, end = parse(line)
                 except (ValueError, RecursionError):
-                    record = None
-                if not isinstance(record, dict | str):
+                    record, end = None, 0
+                if end < len(line) or type(record) not in (dict, str):
                     raise WordspectraError(
                         f"{path}, line {number} is not a JSON object: each line must be one, "
                         'such as {"text": "..."}'

@@ -134,7 +134,7 @@ def spaceless(words: Sequence[str]) -> Sequence[str]:
     check_encodable(words)
     everything = "".join(words)
     lengths = np.fromiter(map(len, words), np.int64, len(words))
-    for row in np.flatnonzero((lengths == 0) | (lengths > MAX_WORD_BYTES // 4)):
+    for row in np.flatnonzero((lengths == 0) | (lengths > MAX_WORD_BYTES // 4)).tolist():
         if not 0 < len(words[row].encode()) <= MAX_WORD_BYTES:
             raise unwritable(words[row], f"it is empty or over {MAX_WORD_BYTES:,} bytes long")
     if not any(separator in everything for separator in f" {_SEPARATORS}"):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
 from xopen import xopen
 
@@ -31,6 +31,7 @@ from wordspectra.formats.word2vec_text import (
     read_text_vectors,
     write_text_vectors,
 )
+from wordspectra.progress import stage
 
 _STREAM_WRITERS: dict[str, Callable[[BinaryIO, VectorData], None]] = {
     "word2vec-text": lambda file, data: write_text_vectors(file, data, header=True),
@@ -65,9 +66,16 @@ def read_vectors(path: PathLike, limit: int | None, encoding: str) -> tuple[str,
     require_at_least(1, limit=limit)
     if is_container(Path(path).expanduser()):
         return "native", read_native(Path(path).expanduser(), limit)
-    with open_bytes(path) as file:
-        start = file.read(_READ_BYTES)
-        rest = iter(lambda: file.read(_READ_BYTES), b"")
+    is_plain = Path(path).is_file() and _extension(path) not in (*_COMPRESSIONS, "zip")
+    size = Path(path).stat().st_size if is_plain else None
+    with open_bytes(path) as file, stage("reading vectors", size, "bytes") as advance:
+
+        def read() -> bytes:
+            piece = file.read(_READ_BYTES)
+            advance(len(piece))
+            return piece
+
+        start, rest = read(), iter(read, b"")
         if start.startswith(fasttext.MAGIC):
             return "fasttext", fasttext.read_fasttext(chain([start], rest), path, limit, encoding)
         header = HEADER.match(start)
@@ -143,7 +151,7 @@ def write_vectors(
             compress = _extension(path) in _COMPRESSIONS
             packer = xopen(file, "wb", format=_extension(path), threads=0) if compress else None
             with packer or nullcontext(file) as stream:
-                _STREAM_WRITERS[format](cast(BinaryIO, stream), data)
+                _STREAM_WRITERS[format](stream, data)
 
 
 def _extension(path: PathLike) -> str:

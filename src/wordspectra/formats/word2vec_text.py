@@ -26,6 +26,7 @@ from wordspectra.formats.vector_data import (
     word_too_long,
 )
 from wordspectra.parallel import blocks, ordered_map
+from wordspectra.progress import stage
 
 HEADER = re.compile(rb"\s*+(\d{1,30})[ \t]+(\d{1,30})[ \t]*+(?:\r\n?|\n|\Z)")
 _LINE = re.compile(rb"[^\n]+")
@@ -141,7 +142,8 @@ def _parse_lines(
     chunk: bytes, dim: int, limit: int | None, path: PathLike, first_line: int
 ) -> tuple[list[str], Floats, list[int]]:
     """The first `limit` words of lines of any shape, their vectors, and their line numbers."""
-    words, rows, numbers = [], [], []
+    words: list[str] = []
+    rows, numbers = [], []
     for number, line in enumerate(chunk.split(b"\n"), first_line):
         if len(words) == limit:
             break
@@ -187,9 +189,13 @@ def _parse_line(line: bytes, dim: int, path: PathLike, number: int) -> tuple[str
     if len(line) > MAX_LINE_BYTES:
         raise _line_too_long(path)
     spelt, *fields = line.rsplit(None, dim)
+    if len(fields) == dim - 1 and line.startswith(b" ") and is_number(spelt):
+        spelt, fields = spelt.removesuffix(spelt.lstrip())[:-1], [spelt, *fields]  # a blank word
+    else:
+        spelt = spelt.lstrip(b" \t")
     if len(spelt) > MAX_WORD_BYTES:
         raise word_too_long(path, f"line {number}")
-    word = spelt.lstrip(b" \t").decode("utf-8", "surrogateescape")
+    word = spelt.decode("utf-8", "surrogateescape")
     where = f"{path}, line {number}"
     if len(fields) < dim:
         raise WordspectraError(
@@ -235,4 +241,7 @@ def write_numbers(
 
     # polars has its own threads; two here keep it busy while the last block is being written.
     parts = blocks(len(matrix), max(_WRITE_VALUES // matrix.shape[1], 1))
-    file.writelines(ordered_map(as_text, parts, 2))
+    with stage("writing vectors", len(matrix), "words") as advance:
+        for part, text in zip(parts, ordered_map(as_text, parts, 2), strict=True):
+            file.write(text)
+            advance(part.stop - part.start)
