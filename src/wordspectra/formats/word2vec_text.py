@@ -190,7 +190,7 @@ def _parse_line(line: bytes, dim: int, path: PathLike, number: int) -> tuple[str
         raise _line_too_long(path)
     spelt, *fields = line.rsplit(None, dim)
     if len(fields) == dim - 1 and line.startswith(b" ") and is_number(spelt):
-        spelt, fields = spelt.removesuffix(spelt.lstrip())[:-1], [spelt, *fields]  # a blank word
+        spelt, fields = line[: line.index(spelt.lstrip()) - 1], [spelt, *fields]  # a blank word
     else:
         spelt = spelt.lstrip(b" \t")
     if len(spelt) > MAX_WORD_BYTES:
