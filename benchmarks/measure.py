@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 WORDSPECTRA = str(Path(sys.executable).with_name("wordspectra"))
 
@@ -18,10 +19,10 @@ class Cost:
     peak_bytes: int
 
 
-def process_cost(*command: object) -> Cost:
-    """Run a command to its end, with its standard output discarded."""
+def process_cost(*command: object, stdout: IO[str] | int = subprocess.DEVNULL) -> Cost:
+    """Run a command to its end, with its standard output discarded unless given a file."""
     started = time.perf_counter()
-    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([str(part) for part in command], stdout=stdout)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
     process.returncode = os.waitstatus_to_exitcode(status)
