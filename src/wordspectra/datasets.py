@@ -144,6 +144,7 @@ def dataset_path(name: str, split: str | None = None) -> Path:
 def _download(file: str) -> Path:
     import platformdirs
     import pooch
+    import requests  # pooch downloads with it, and lets its errors through
 
     url, sha256 = DOWNLOADS[file]
     target = platformdirs.user_cache_path("wordspectra") / file
@@ -153,8 +154,14 @@ def _download(file: str) -> Path:
     log.setLevel(logging.WARNING)
     try:
         return Path(pooch.retrieve(url, sha256, target.name, target.parent, downloader=downloader))
-    except OSError as error:  # every error of `requests` is one; only the disk's have a number
-        cause = f"cannot write to {target.parent}" if error.errno else type(error).__name__
+    except requests.HTTPError as error:
+        cause = f"the server answered {error!s:.3}"
+    except (requests.ConnectionError, requests.Timeout):
+        cause = "no connection"
+    except requests.RequestException:
+        cause = "the connection was cut"
+    except OSError:
+        cause = f"cannot write to {target.parent}"
     except ValueError:
         cause = "what arrived has the wrong SHA-256"
     finally:

@@ -10,11 +10,14 @@ _SAMPLE_ROWS = 500
 def holds_analogies(rows: list[Row]) -> bool:
     """Whether these are questions rather than rated pairs."""
     sample = rows[:_SAMPLE_ROWS]
-    if any(row.section is not None or _is_header(row.fields) for row in sample):
+    if any(_is_header(row.fields) for row in sample):
         return True
-    questions = sum(len(list(filter(None, row.fields))) >= 4 for row in sample)
-    rated = sum(any(number(field) is not None for field in row.fields) for row in sample)
-    return questions > 2 * rated
+    items = [list(filter(None, row.fields)) for row in sample if row.section is None]
+    questions = sum(len(fields) >= 4 for fields in items)
+    rated = sum(any(number(field) is not None for field in fields) for fields in items)
+    # Under a section line, numbers may be the words of a question.
+    has_sections = len(items) < len(sample)
+    return questions > 2 * rated or (has_sections and 2 * questions >= len(items))
 
 
 def parse_analogies(rows: list[Row], path: PathLike) -> tuple[list[tuple[str, ...]], list[str]]:

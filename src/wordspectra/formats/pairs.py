@@ -9,6 +9,7 @@ from wordspectra.formats.word_rows import Row, number, word_columns
 
 _SAMPLE_ROWS = 500
 _TITLE_ROWS = 20
+_MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null"}
 _SCORE_HEADING = re.compile(
     r"(?:(?:human|gold|mean|average|avg|score|rating|similarity|relatedness|sim|simlex-?999)"
     r"[\W_]*)+",
@@ -50,17 +51,30 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
         ):
             return row.fields, rows[position + 1 :]
     start = next((position for position, row in enumerate(rows) if _has_number(row)), len(rows))
+    while 0 < start < len(rows) and _is_unrated_pair(rows[start - 1], rows[start]):
+        start -= 1
     body = rows[start:]
     if start and _headings_above_numbers(rows[start - 1], body):
         return rows[start - 1].fields, body
     return [], body
 
 
+def _cells_above_numbers(row: Row, below: Row) -> list[str]:
+    if len(row.fields) != len(below.fields):
+        return []
+    cells = zip(row.fields, below.fields, strict=True)
+    return [above for above, cell in cells if number(cell) is not None]
+
+
 def _headings_above_numbers(row: Row, below: list[Row]) -> bool:
-    if not below or len(row.fields) != len(below[0].fields):
-        return False
-    cells = zip(row.fields, below[0].fields, strict=True)
-    return any(name and number(name) is None and number(cell) is not None for name, cell in cells)
+    cells = _cells_above_numbers(row, below[0]) if below else []
+    return any(cell.lower() not in _MISSING and number(cell) is None for cell in cells)
+
+
+def _is_unrated_pair(row: Row, below: Row) -> bool:
+    """Which must not pass for a title, and so go unnoticed."""
+    cells = _cells_above_numbers(row, below)
+    return bool(cells) and all(row.fields[:2]) and all(cell.lower() in _MISSING for cell in cells)
 
 
 def _columns(header: list[str], rows: list[Row], path: PathLike) -> tuple[int, int, int]:

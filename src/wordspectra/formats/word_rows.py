@@ -15,6 +15,7 @@ _SAMPLE_LINES = 500
 _SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _COMMENTED_PAIR = re.compile(r"#\w+[\t,; ]#?\w+[\t,; ][-\d.,]+$")
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_SPACED_HEADINGS = re.compile(r"^word 1 word 2\b", re.IGNORECASE)
 _WORD_HEADING = re.compile(r"(?:word|term|token|item|concept|w)[ _.-]?([1-4a-d])", re.IGNORECASE)
 
 
@@ -102,7 +103,7 @@ def _fields(line: str, separator: str) -> list[str]:
 
 def _cut(line: str, separator: str) -> list[str]:
     if separator == " ":
-        line = " ".join(line.split())
+        line = _SPACED_HEADINGS.sub("word1 word2", " ".join(line.split()))
     if '"' in line:
         try:
             return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))

@@ -12,7 +12,7 @@ _ROUNDING = 1.5e-6  # of a float32 product of vectors no longer than 1
 
 
 class Neighborhoods(NamedTuple):
-    """Unit vectors of shape (n, dim) and, for each, a flag on its neighbours, of shape (n, window)."""
+    """Unit vectors, (n, dim), and for each a flag on its neighbours, (n, window)."""
 
     points: Floats
     near: Flags

@@ -1,6 +1,6 @@
 """`--method auto`: choose a map on half of the items, and measure it on the other half."""
 
-import zlib
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -149,6 +149,6 @@ class _Halves:
 
 
 def _first_half(items: ItemSet) -> Flags:
-    """By a hash of the last two words, so that a pair which is in several sets stays on one side."""
+    """By a hash of the last two words, so that a pair in several sets stays on one side."""
     keys = (" ".join(sorted(word.lower() for word in item[-2:])) for item in items.items)
-    return np.array([zlib.crc32(key.encode()) % 2 == 0 for key in keys])
+    return np.array([hashlib.sha256(key.encode()).digest()[0] % 2 == 0 for key in keys])

@@ -1,6 +1,6 @@
 """Maps that shrink or drop principal axes: `(x - mean) @ matrix`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,11 +17,12 @@ class Moments(NamedTuple):
     covariance: Floats
 
 
-def moments(matrix: Floats, rows: Ints, threads: int | None) -> Moments:
-    origin = matrix[rows[:_BLOCK_ROWS]].mean(axis=0, dtype=np.float64)
+def moments(read: Callable[[Ints], Floats], rows: Ints, threads: int | None) -> Moments:
+    """Of the vectors that `read` gives for `rows`, a block at a time."""
+    origin = read(rows[:_BLOCK_ROWS]).mean(axis=0, dtype=np.float64)
 
     def sums(block: slice) -> tuple[Floats, Floats]:
-        offsets = matrix[rows[block]] - origin
+        offsets = read(rows[block]) - origin
         return offsets.sum(axis=0), offsets.T @ offsets
 
     total, products = np.zeros_like(origin), np.zeros((len(origin), len(origin)))

@@ -110,13 +110,14 @@ def fit(
     settings = resolve(method, options, matrix.shape)
     rows = np.arange(settings["start"], settings["start"] + settings["length"])
     rows = rows if order is None else order[rows]
+
+    def read(chosen: Ints) -> Floats:
+        return _finite(matrix[chosen])
+
     with single_threaded_blas():
         if method not in MANIFOLD_METHODS:
-            with np.errstate(invalid="ignore"):
-                window_moments = moments(matrix, rows, threads)
-            _finite(window_moments.covariance)
-            return Map(settings, fit_linear(window_moments, settings))
-        unit = unit_rows(_finite(matrix[rows]).astype(np.float64))
+            return Map(settings, fit_linear(moments(read, rows, threads), settings))
+        unit = unit_rows(read(rows).astype(np.float64))
         if np.ptp(unit, axis=0).max() < _SAME_DIRECTION:
             raise WordspectraError("all of the window's vectors point one way: move --start")
         window = Window(unit, settings["neighbors"])

@@ -155,5 +155,5 @@ class _Description(Tabular):
             f"None of {tried} candidates is a real gain, so the vectors are unchanged."
             if self.step["method"] == _UNCHANGED
             else f"Chosen from {tried} candidates: {options}",
-            "The scores are on the half of each set that had no part in the choice. Case is ignored.",
+            "Scores are on the half of each set that had no part in the choice. Case is ignored.",
         ]
