@@ -1,5 +1,6 @@
 """Words and their vectors."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -114,8 +115,11 @@ class Embeddings:
 
     def similarity(self, a: str, b: str) -> float:
         """The cosine of two words."""
-        first, second = unit_rows(self[[a, b]])
-        return float(np.clip(first @ second, -1, 1))
+        first, second = self[a].astype(np.float64), self[b].astype(np.float64)
+        lengths = math.sqrt(first.dot(first) * second.dot(second))
+        if not math.isfinite(lengths):
+            self._check_finite()
+        return max(-1.0, min(1.0, float(first.dot(second)) / lengths)) if lengths else 0.0
 
     @overload
     def nearest(

@@ -91,6 +91,8 @@ class _Search:
 
     def merge(self) -> None:
         """Fold what was found into `rows` and `scores`."""
+        if not self._found:
+            return
         everyone = np.arange(len(self.queries))
         kept = (everyone.repeat(self.k), self.rows.ravel(), self.scores.ravel())
         queries, rows, scores = map(np.concatenate, zip(kept, *self._found, strict=True))

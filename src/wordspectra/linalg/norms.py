@@ -12,9 +12,10 @@ def inverse_lengths(matrix: Floats) -> Floats:
         squares = np.einsum("ij,ij->i", matrix, matrix)
         inverses = 1 / np.sqrt(squares)
         # Squares leave the range of float32 long before the values do.
-        extreme = np.flatnonzero((squares < limits.tiny / limits.eps) | np.isinf(squares))
-        lengths = np.linalg.norm(matrix[extreme].astype(np.float64), axis=1)
-        inverses[extreme] = np.where(lengths < limits.tiny, 0, 1 / lengths)
+        extreme = (squares < limits.tiny / limits.eps) | np.isinf(squares)
+        if extreme.any():
+            lengths = np.linalg.norm(matrix[extreme].astype(np.float64), axis=1)
+            inverses[extreme] = np.where(lengths < limits.tiny, 0, 1 / lengths)
     return inverses
 
 
