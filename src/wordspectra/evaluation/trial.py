@@ -63,7 +63,7 @@ class Trial:
         self.covered: list[Flags] = []
         for each, places in zip(sets, self._places, strict=True):
             limit = self._candidates if isinstance(each, AnalogySet) else len(self.rows)
-            self.covered.append(((places >= 0) & (places < limit)).all(axis=1))
+            self.covered.append((places.min(axis=1) >= 0) & (places.max(axis=1) < limit))
 
     def inputs(self, *, minmax: bool = False) -> Floats:
         """The vectors of `rows`. With `minmax`, each feature is scaled so that over the whole

@@ -9,7 +9,8 @@ from wordspectra.formats.word_rows import Row, number, word_columns
 
 _SAMPLE_ROWS = 500
 _TITLE_ROWS = 20
-_MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null"}
+# What stands where a score should be, and is no heading.
+_FAILED_SCORE = re.compile(r"\W*|#.*|n/?a|nan|null|none|-?inf(inity)?|.*\d[.,]\d.*|\W+\d+", re.I)
 _SCORE_HEADING = re.compile(
     r"(?:(?:human|gold|mean|average|avg|score|rating|similarity|relatedness|sim|simlex-?999)"
     r"[\W_]*)+",
@@ -46,9 +47,8 @@ def _has_number(row: Row) -> bool:
 def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
     # A title or a header may hold numbers, so headings that we know come first.
     for position, row in enumerate(rows[:_TITLE_ROWS]):
-        if len(word_columns(row.fields)) == 2 and _headings_above_numbers(
-            row, rows[position + 1 :]
-        ):
+        below = [each for each in rows[position + 1 : position + _TITLE_ROWS] if _has_number(each)]
+        if len(word_columns(row.fields)) == 2 and _headings_above_numbers(row, below):
             return row.fields, rows[position + 1 :]
     start = next((position for position, row in enumerate(rows) if _has_number(row)), len(rows))
     while 0 < start < len(rows) and _is_unrated_pair(rows[start - 1], rows[start]):
@@ -68,13 +68,13 @@ def _cells_above_numbers(row: Row, below: Row) -> list[str]:
 
 def _headings_above_numbers(row: Row, below: list[Row]) -> bool:
     cells = _cells_above_numbers(row, below[0]) if below else []
-    return any(cell.lower() not in _MISSING and number(cell) is None for cell in cells)
+    return any(not _FAILED_SCORE.fullmatch(cell) and number(cell) is None for cell in cells)
 
 
 def _is_unrated_pair(row: Row, below: Row) -> bool:
     """Which must not pass for a title, and so go unnoticed."""
     cells = _cells_above_numbers(row, below)
-    return bool(cells) and all(row.fields[:2]) and all(cell.lower() in _MISSING for cell in cells)
+    return bool(cells) and all(row.fields[:2]) and all(map(_FAILED_SCORE.fullmatch, cells))
 
 
 def _columns(header: list[str], rows: list[Row], path: PathLike) -> tuple[int, int, int]:

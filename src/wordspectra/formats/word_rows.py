@@ -3,6 +3,9 @@
 import csv
 import math
 import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from wordspectra.errors import WordspectraError, warn
@@ -11,6 +14,7 @@ from wordspectra.formats.textfile import read_chunks
 
 MAX_CHARACTERS = 64 << 20
 _MIN_FIELDS = 3
+_CELL_LINES = 20
 _SAMPLE_LINES = 500
 _SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _COMMENTED_PAIR = re.compile(r"#\w+[\t,; ]#?\w+[\t,; ][-\d.,]+$")
@@ -34,6 +38,7 @@ class Row(NamedTuple):
 
 def number(field: str) -> float | None:
     """The finite value of a field, written with a decimal point or a decimal comma."""
+    field = unicodedata.normalize("NFKC", field)
     if not _NUMBER.fullmatch(field):
         return None
     value = float(field.replace(",", ".").replace("−", "-"))
@@ -58,8 +63,11 @@ def read_rows(path: PathLike, encoding: str) -> list[Row]:
         if line.strip() and not line.lstrip().startswith("#"):
             lines[position] = line
     separator = _separator([line for line in lines.values() if line[0] != ":"][:_SAMPLE_LINES])
-    rows = [Row(position, _fields(line, separator)) for position, line in lines.items()]
-    rows = [row for row in rows if any(row.fields) and not _is_spreadsheet_comment(row)]
+    rows = [
+        row
+        for row in _rows(lines, separator)
+        if any(row.fields) and not _is_spreadsheet_comment(row)
+    ]
     if not rows:
         raise WordspectraError(f"{path} is empty")
     # Tabs may be repeated to align the columns, and spreadsheets leave whole columns blank.
@@ -92,6 +100,23 @@ def _separator(lines: list[str]) -> str:
     }
     # Phrases and titles hold spaces too, so an earlier candidate need not fit every line.
     return next(s for s in candidates if 2 * fitting[s] >= max(fitting.values()))
+
+
+def _rows(lines: dict[int, str], separator: str) -> Iterator[Row]:
+    positions, texts = list(lines), list(lines.values())
+    opens_cell = re.compile(rf'(?:^|[{separator}])"[^"{separator}][^"]*$')
+    index = 0
+    while index < len(texts):
+        span = 1
+        if opens_cell.search(texts[index]):  # a spreadsheet's cell with line breaks in it
+            reader = csv.reader(
+                texts[index : index + _CELL_LINES], delimiter=separator, strict=True
+            )
+            with suppress(csv.Error):
+                next(reader)
+                span = reader.line_num
+        yield Row(positions[index], _fields(" ".join(texts[index : index + span]), separator))
+        index += span
 
 
 def _fields(line: str, separator: str) -> list[str]:

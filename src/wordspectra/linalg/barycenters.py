@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from wordspectra.arrays import Floats
+from wordspectra.arrays import Flags, Floats
 from wordspectra.linalg.window import Neighborhoods, Window
 
 Blender = Callable[[Neighborhoods], Floats]
@@ -136,5 +136,5 @@ def _dots(first: Floats, second: Floats) -> Floats:
     return np.einsum("ij,ij->i", first, second)[:, None]
 
 
-def _ratio(top: Floats, bottom: Floats, where: Any) -> Floats:
+def _ratio(top: Floats, bottom: Floats, where: Flags) -> Floats:
     return np.divide(top, bottom, out=np.zeros_like(top), where=where & (bottom > 0))

@@ -1,6 +1,7 @@
 """Compiled loops for points that have few neighbours in a window."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -103,7 +104,7 @@ def _solve(
 
 
 @inline
-def _total(values: Floats) -> float:
+def _total(values: Floats) -> Any:
     total = values.dtype.type(0)
     for i in range(len(values)):
         total += values[i]
@@ -111,7 +112,7 @@ def _total(values: Floats) -> float:
 
 
 @inline
-def _center(values: Floats) -> float:
+def _center(values: Floats) -> Any:
     """Subtract the mean, and give the sum of squares."""
     mean, squares = values.dtype.type(_total(values) / len(values)), values.dtype.type(0)
     for i in range(len(values)):

@@ -1,6 +1,7 @@
 """A sweep as a figure: a row for each set, a column for each study."""
 
 from pathlib import Path
+from typing import Any
 
 from wordspectra.errors import WordspectraError, require_extra
 from wordspectra.formats.atomic import PathLike, atomic_write, check_writable
@@ -14,7 +15,7 @@ _LABELS = {
     "start": "window start (frequency rank)",
     "neighbors": "neighbours (window one longer)",
 }
-_STYLE = {"text.parse_math": False, "svg.hashsalt": "wordspectra", "font.size": 9}
+_STYLE: Any = {"text.parse_math": False, "svg.hashsalt": "wordspectra", "font.size": 9}
 
 
 def check_figure(path: PathLike) -> None:

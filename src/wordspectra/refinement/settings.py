@@ -1,6 +1,5 @@
 """The options of each method: their defaults filled in, and their limits checked."""
 
-import math
 from collections.abc import Mapping
 from numbers import Integral
 from typing import Any, get_args
@@ -28,7 +27,7 @@ def resolve(method: str, options: Mapping[str, Any], shape: tuple[int, ...]) -> 
     if method not in METHODS:
         raise WordspectraError(f"--method {method} is unknown: choose from {', '.join(METHODS)}")
     words, input_dim = shape
-    settings = {"method": method, "start": None, "length": None, "dim": input_dim}
+    settings: Settings = {"method": method, "start": None, "length": None, "dim": input_dim}
     settings |= _OWN_OPTIONS[method]
     for name, value in options.items():
         if value is None:
@@ -98,7 +97,7 @@ def _resolve_linear(settings: Settings, words: int, input_dim: int) -> None:
     settings["length"] = settings["length"] or max(words - settings["start"], 2)
     if not 0 <= settings.get("power", 0) <= 1:
         raise WordspectraError(f"--power must be between 0 and 1, not {settings['power']}")
-    if not 0 < settings.get("aperture", 1) < math.sqrt(1e30):
+    if not 0 < settings.get("aperture", 1) < 1e15:
         raise WordspectraError(f"--aperture must be a positive number, not {settings['aperture']}")
     components = settings.get("components", 0)
     spanned = min(input_dim, settings["length"] - 1)

@@ -152,7 +152,8 @@ def sweep(
                 outcomes[key] = result
             advance(1)
 
-    curves, average = {}, {}
+    curves: dict[str, dict[int, dict[str, float]]] = {}
+    average = {}
     for name, plan in plans.items():
         keys = {value: as_options(settings) for value, settings in plan.items()}
         spaces = {value: outcomes[key] for value, key in keys.items() if key in outcomes}
@@ -166,7 +167,7 @@ def sweep(
         else:
             curves[name] = dict(zip(spaces, _points(draws(*spaces.values())), strict=True))
     covered = {e.name: (int(c.sum()), len(c)) for e, c in zip(sets, trial.covered, strict=True)}
-    return Sweep(base, covered, plain, scaled, dict(curves), average)
+    return Sweep(base, covered, plain, scaled, curves, average)
 
 
 def _plan(study: str, base: Settings, words: int) -> Iterator[tuple[int, Settings]]:
