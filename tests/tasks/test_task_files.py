@@ -119,6 +119,14 @@ def test_numeric_labels_are_the_same_in_every_format(tmp_path):
         assert read_labelled(tmp_path / name) == [("so good", "1"), ("so bad", "0")]
 
 
+def test_labels_may_hold_spaces(tmp_path):
+    path = write(tmp_path, "a.tsv", "so so\tit was not bad at all\nso so\tit will do for now\n")
+    assert read_labelled(path) == [
+        ("it was not bad at all", "so so"),
+        ("it will do for now", "so so"),
+    ]
+
+
 def test_class_folders_and_imdb_archive(tmp_path):
     for number, (text, label) in enumerate(PAIRS):
         write(tmp_path, f"aclImdb/train/{label}/{number}.txt", text + "\n")
@@ -149,6 +157,8 @@ def test_a_choice_of_label_columns_is_the_users(tmp_path):
         ("a.txt", "__label__a x\nnothing\n", "line 2 has 0"),
         ("a.txt", "The cat sat down.\nThe dog ran off.\nIt was late.\n", "has no labels"),
         ("a.csv", "text,label\nso good,pos\nso bad,\n", "record 2.*has no label"),
+        ("a.csv", "id,label\n1,pos\n2,neg\n", "no labelled text"),
+        ("a.tsv", "0\tso very bad\n1\tso very good\ntotal\t\n", "record 3.*has no text"),
         ("a.json", '[{"text": "a", "label": 1}]', r"\.jsonl"),
         ("a.tar", "not an archive", "damaged"),
     ],

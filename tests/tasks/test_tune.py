@@ -126,7 +126,7 @@ def test_vectors_that_know_no_training_word_still_train():
         ("ner", {"network": "big"}, "paper or extended"),
         ("sentiment", {"train": []}, "no examples"),
         ("sentiment", {"train": [("a", "x"), ("b", "x")]}, "two or more"),
-        ("sentiment", {"train": [("a", "pos"), ("b", "Pos")]}, "differ only in case"),
+        ("sentiment", {"train": [("a", "pos"), ("b", "Pos")]}, "almost alike"),
         ("sentiment", {"train": [("a", n) for n in range(30)]}, "--label-column"),
         ("sentiment", {"test": [("a", 1)]}, "same names in both"),
     ],

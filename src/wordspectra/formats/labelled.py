@@ -23,8 +23,8 @@ LabelledText = tuple[str, str]  # text, label
 
 _PREFIX = "__label__"
 _PREFIXED = re.compile(rf"(?<!\S){_PREFIX}(\S*)")
-# Spreadsheets and pandas write the label 1 as 1.0.
-_WHOLE_NUMBER = re.compile(r"([-+]?\d+)(?:[.,]0+)?")
+# Spreadsheets and pandas write the label 1 as 1.0 or 1E+00. A code such as 007 is not a number.
+_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,8})(?:[.,]0+|(?:\.\d+)?[eE][-+]?\d\d?)?")
 _LABEL_NAMES = {"labels", "sentiment", "class", "category", "polarity", "target", "y"}
 _SPLITS = {"train", "dev", "test"}
 _UNLABELLED_FOLDER = "unsup"  # IMDB's
@@ -52,22 +52,25 @@ def read_labelled(
         pairs = _read_lines(path, encoding)
     examples = [(text.strip(), clean_label(label)) for text, label in pairs]
     examples = [example for example in examples if any(example)]
-    for number, (text, label) in enumerate(examples, 1):
-        if not label:
-            raise WordspectraError(
-                f"{path}, record {number} ({text[:30]!r}...) has no label: add one, or remove it"
-            )
-    if not examples:
+    if not any(character.isalpha() for text, _ in examples for character in text):
         raise WordspectraError(
-            f"{path} holds no labelled text; a folder needs one inside it for each label, "
-            "such as pos/ and neg/, with a file for each text"
+            f"{path} holds no labelled text: a table needs a column of it, and a folder needs one "
+            "inside it for each label, such as pos/ and neg/"
         )
+    in_use = {label for text, label in examples if text}
+    for number, (text, label) in enumerate(examples, 1):
+        if not label or label not in in_use:
+            raise WordspectraError(
+                f"{path}, record {number} ({(text or label)[:30]!r}...) has no "
+                f"{'label' if text else 'text'}: add one, or remove the record"
+            )
     return examples
 
 
 def clean_label(label: str) -> str:
-    label = unicodedata.normalize("NFC", " ".join(label.split())).removeprefix(_PREFIX)
-    return number[1] if (number := _WHOLE_NUMBER.fullmatch(label)) else label
+    label = unicodedata.normalize("NFKC", " ".join(label.split())).removeprefix(_PREFIX)
+    number = float(label.replace(",", ".")) if _NUMBER.fullmatch(label) else None
+    return str(int(number)) if number is not None and number.is_integer() else label
 
 
 def _label_of(relative: PurePath, split: str | None) -> str | None:
@@ -128,6 +131,11 @@ def _positions(table: Table, column: Column | None, label_column: Column | None)
         candidates = [names.index("label")]
     else:
         candidates = [place for place, name in enumerate(names) if name in _LABEL_NAMES]
+    sizes = {place: sum(map(len, cells)) for place, cells in enumerate(table.sample) if any(cells)}
+    if column is None and len(sizes) == 2 and not candidates:
+        short, long = sorted(sizes, key=sizes.__getitem__)
+        if 2 * sizes[short] < sizes[long]:
+            return long, short
     if column is None and len(names) == 2 and len(candidates) == 1:
         return 1 - candidates[0], candidates[0]
     text = table.text_position(column)
@@ -161,7 +169,7 @@ def _are_labels(first_words: Counter[str]) -> bool:
     if any(separator in word for word in first_words for separator in ",;|"):
         return False
     lone = sum(count == 1 for count in first_words.values())
-    return all(map(_WHOLE_NUMBER.fullmatch, first_words)) or lone <= first_words.total() // 100
+    return all(map(_NUMBER.fullmatch, first_words)) or lone <= first_words.total() // 100
 
 
 def _fasttext_pair(line: str, where: str) -> LabelledText:

@@ -112,9 +112,9 @@ def check_labels(task: Task, train: Sequence[Any], **others: Sequence[Any] | Non
         )
     spellings: dict[str, str] = {}
     for label in sorted(known):
-        if (other := spellings.setdefault(label.lower(), label)) != label:
+        if (other := spellings.setdefault(label.lower().rstrip("."), label)) != label:
             raise WordspectraError(
-                f"the labels {other!r} and {label!r} differ only in case: use one"
+                f"the labels {other!r} and {label!r} are spelt almost alike: use one"
             )
     for split, examples in others.items():
         found = set[str]().union(*map(_labels_in, examples or []))

@@ -7,8 +7,7 @@ from typing import Any
 
 from wordspectra.embeddings import Embeddings
 from wordspectra.evaluation.tables import Table, Tabular
-from wordspectra.lookup import TOP
-from wordspectra.results import Neighbors
+from wordspectra.results import TOP, Neighbors
 
 
 @dataclass(frozen=True, repr=False)
