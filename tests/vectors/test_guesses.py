@@ -1,0 +1,37 @@
+"""A vector that is guessed from spelling is used, and never passed off as a known word's."""
+
+import json
+
+import numpy as np
+import pytest
+
+from wordspectra import Embeddings
+from wordspectra.spelling import Spelling, ngram_keys
+
+
+@pytest.fixture(scope="module")
+def spelt(vectors):
+    """Every n-gram of "france" points the way that the word does."""
+    keys = np.unique(ngram_keys(["france"])[1])
+    table = np.ones((len(keys), vectors.dim), np.int8)
+    spelling = Spelling({"keys": keys, "table": table, "scales": vectors["france"]})
+    return Embeddings(vectors.vocabulary, vectors.matrix, spelling=spelling)
+
+
+def test_guesses_in_python(spelt):
+    assert "Frances" not in spelt and spelt.similarity("FRANCES", "france") == pytest.approx(1)
+    known, guessed = spelt.nearest(["paris", "Frances"])
+    assert not known.guessed and guessed.guessed == {"Frances": ["france"]}
+    assert guessed.words[0] == "france"
+    assert "guessed" in repr(guessed) and "guessed" in guessed._repr_html_()
+    assert list(spelt.analogy("w1", "frances", "w2").guessed) == ["frances"]
+    with pytest.raises(KeyError, match="did you mean 'paris'"):
+        spelt["pariss"]
+
+
+def test_guesses_through_the_command(cli, spelt, tmp_path):
+    spelt.save(tmp_path / "v.safetensors")
+    command = ("nearest", tmp_path / "v.safetensors", "frances")
+    assert "guessed from its spelling; did you mean 'france'?" in cli(*command).stdout
+    (result,) = json.loads(cli(*command, "--json").stdout)
+    assert result["guessed"] and result["suggestions"] == {"frances": ["france"]}
