@@ -22,7 +22,7 @@ def test_small_searches_with_ties_and_zero_rows(queries, rows, dim, k):
     check_against_dense(values[:queries], values[queries:], k)
 
 
-@pytest.mark.parametrize(("queries", "k"), [(1, 5), (20, 10), (140, 10), (130, 3000)])
+@pytest.mark.parametrize(("queries", "k"), [(1, 5), (20, 10), (260, 10), (130, 3000)])
 def test_searches_across_tiles_and_spans(queries, k):
     values = np.random.default_rng(1).standard_normal((34_000, 128), np.float32)
     check_against_dense(values[:queries], values, k)

@@ -9,7 +9,7 @@ from wordspectra.linalg.norms import inverse_lengths, unit_rows
 from wordspectra.parallel import blocks, ordered_map, single_threaded_blas, thread_count
 
 _FEW_QUERIES = 16
-_QUERY_BLOCK = 128
+_QUERY_BLOCK = 256
 _TILE_SCORES = 1 << 18
 _SPAN_VALUES = 1 << 22  # of the matrix, scaled once for all the queries
 
