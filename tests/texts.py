@@ -43,7 +43,7 @@ def token_lines(corpus):
 
 
 def naive_counts(lines, contexts, before, after, weights=None, targets=None):
-    """Counter of (target, side, context), where a target is a word or a tuple of words."""
+    """Counter of (target, context), where a target is a word or a tuple of words."""
     counts = Counter()
     lengths = {len(target) for target in targets} if targets else {1}
     for line in lines:
@@ -52,9 +52,8 @@ def naive_counts(lines, contexts, before, after, weights=None, targets=None):
                 target = tuple(line[start:end]) if targets else line[start]
                 if targets and target not in targets:
                     continue
-                sides = {"before": line[:start][::-1][:before], "after": line[end : end + after]}
-                for side, words in sides.items():
+                for words in (line[max(start - before, 0) : start][::-1], line[end : end + after]):
                     for distance, word in enumerate(words):
                         if word in contexts:
-                            counts[target, side, word] += weights[distance] if weights else 1
+                            counts[target, word] += weights[distance] if weights else 1
     return counts

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from wordspectra.errors import WordspectraError as WordspectraError
     from wordspectra.evaluation.scoring import evaluate as evaluate
     from wordspectra.inference import infer as infer
+    from wordspectra.phrases import find_phrases as find_phrases
     from wordspectra.refinement.refining import refine as refine
     from wordspectra.refinement.sweeping import sweep as sweep
     from wordspectra.tasks.models import load_model as load_model
@@ -29,6 +30,7 @@ _MODULE_OF = {
     "compare": "analysis.comparison",
     "encode": "corpus.reading",
     "evaluate": "evaluation.scoring",
+    "find_phrases": "phrases",
     "infer": "inference",
     "load": "embeddings",
     "load_model": "tasks.models",

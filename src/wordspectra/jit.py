@@ -1,9 +1,12 @@
 """The one way that this package compiles a kernel."""
 
+import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -14,10 +17,8 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL while running, and cache on disk where possible."""
     compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
-    try:
+    with suppress(RuntimeError):  # no folder is writable: compile anew in each process
         compiled.enable_caching()
-    except RuntimeError:  # no folder is writable: compile anew in each process
-        pass
     return cast(Function, compiled)
 
 
@@ -25,3 +26,17 @@ def inline(function: Function) -> Function:
     """A helper that is compiled into the kernels that call it. Keep it in their file: the cache
     notices changes only there."""
     return cast(Function, numba.njit(inline="always")(function))
+
+
+class _Announcer(event.Listener):
+    """Tells the `wordspectra.compiling` logger when a kernel is not found in the cache."""
+
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("wordspectra."):
+            logging.getLogger("wordspectra.compiling").info("compiling a kernel")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -1,12 +1,13 @@
 """Memory budgets."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from wordspectra.errors import WordspectraError
 
 _UNITS = {"K": 1, "M": 2, "G": 3, "T": 4}
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _DEFAULT_SHARE = 0.5
 
 
@@ -30,5 +31,15 @@ def size_text(size: float) -> str:
 def _allowed_bytes() -> int:
     import psutil
 
-    limits = [Path(name).read_text().strip() for name in _CONTAINER_LIMITS if Path(name).exists()]
+    limits = [file.read_text().strip() for file in _limit_files() if file.exists()]
     return min([psutil.virtual_memory().total, *(int(text) for text in limits if text.isdigit())])
+
+
+def _limit_files() -> Iterator[Path]:
+    """Where a container or a job scheduler sets limits: this process's cgroup, and those above."""
+    for line in _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else []:
+        _, controller, name = line.split(":", 2)
+        group = Path(name.lstrip("/"))
+        file = {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controller)
+        if file:
+            yield from (_GROUPS / controller / each / file for each in (group, *group.parents))

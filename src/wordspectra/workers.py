@@ -34,6 +34,10 @@ class Workers(Protocol):
         """How many separate memories there are."""
 
     @property
+    def threads(self) -> int:
+        """How many threads the caller may use for work of its own."""
+
+    @property
     def working_bytes(self) -> int:
         """How much a stage may gather in one place, when it is free to choose."""
 

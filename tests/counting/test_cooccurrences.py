@@ -20,7 +20,7 @@ WINDOWS = [
     Window(),
     Window(after=3, contexts=20),
     Window(before=5, after=5, contexts=100, tapered=True),
-    Window(before=2, after=1, contexts=30, sided=True),
+    Window(before=2, after=1, contexts=30),
 ]
 
 
@@ -29,11 +29,10 @@ def expected_matrix(lines, vocabulary, window, targets=None):
     rows = {target: i for i, target in enumerate(targets or vocabulary.words)}
     weights = list(range(window.width, 0, -1)) if window.tapered else None
     counts = naive_counts(lines, contexts, window.before, window.after, weights, targets)
-    matrix = np.zeros((len(rows), len(contexts) * (1 + window.sided)), np.int64)
-    for (target, side, word), amount in counts.items():
+    matrix = np.zeros((len(rows), len(contexts)), np.int64)
+    for (target, word), amount in counts.items():
         if target in rows:
-            shift = len(contexts) * (window.sided and side == "before")
-            matrix[rows[target], contexts[word] + shift] += amount
+            matrix[rows[target], contexts[word]] += amount
     return matrix
 
 
@@ -61,11 +60,10 @@ def test_counts_equal_a_naive_counter_across_shard_boundaries(shard_bytes, windo
     st.integers(1, 4),
     st.integers(1, 7),
     st.booleans(),
-    st.booleans(),
 )
-def test_any_window_on_any_text(lines, before, after, contexts, tapered, sided):
+def test_any_window_on_any_text(lines, before, after, contexts, tapered):
     lines = [*lines, ["a"] * 3]
-    window = Window(before, after, contexts, tapered, sided)
+    window = Window(before, after, contexts, tapered)
     matrix, vocabulary = counted(lines, window)
     assert np.array_equal(matrix, expected_matrix(lines, vocabulary, window))
 
@@ -129,7 +127,9 @@ def test_given_sequences_may_hold_words_outside_the_vocabulary():
     corpus = ws.encode(lines)
     vocabulary = tally_words(corpus, min_count=3)
     targets = [("rare",), ("b", "rare", "a"), ("absent",), ("a",)]
-    counts = count(corpus, vocabulary, Window(2, 2), sequences=given_sequences(targets, vocabulary))
+    sequences = given_sequences(targets, corpus, vocabulary, False)
+    assert sequences.counts.tolist() == [2, 1, 0, 5]
+    counts = count(corpus, vocabulary, Window(2, 2), sequences=sequences)
     expected = expected_matrix(lines, vocabulary, Window(2, 2), targets)
     assert np.array_equal(counts.to_scipy().toarray(), expected)
 

@@ -1,5 +1,6 @@
 """The `wordspectra` command. Each subcommand is the function `run` in the module of its name."""
 
+import logging
 import os
 import signal
 import sys
@@ -16,6 +17,7 @@ COMMANDS = {
     "demo": "Train on English that is already on this machine, and show the result.",
     "train": "Make word vectors from text.",
     "encode": "Save text as token ids, to train on it again without reading it.",
+    "phrases": "List the collocations in a corpus, such as new york.",
     "nearest": "List the nearest neighbours of words.",
     "analogy": "A is to B as C is to what?",
     "infer": "Place a new word or phrase from text in which it occurs.",
@@ -56,10 +58,19 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     note(f"warning: {message}")
 
 
+class _CompilingNotice(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        self.setLevel(logging.CRITICAL)  # once is enough
+        note("Compiling for this machine. This takes some seconds, on first use only.")
+
+
 def main() -> None:
     # Unwind on SIGTERM as on Ctrl-C, so that temporary files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     warnings.showwarning = _show_warning
+    compiling = logging.getLogger("wordspectra.compiling")
+    compiling.setLevel(logging.INFO)
+    compiling.addHandler(_CompilingNotice())
     try:
         command, arguments, _ = _app().parse_args(print_error=False, exit_on_error=False)
         command(*arguments.args, **arguments.kwargs)

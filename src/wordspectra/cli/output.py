@@ -16,8 +16,13 @@ def printable(text: str) -> str:
 
 def show(line: str = "") -> None:
     """Print a line of the result."""
+    show_cells(line)
+
+
+def show_cells(*cells: str) -> None:
+    """Print a line of the result, with tabs between its cells."""
     encoding = sys.stdout.encoding
-    print(printable(line).encode(encoding, "backslashreplace").decode(encoding))
+    print("\t".join(map(printable, cells)).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def show_json(value: Any) -> None:

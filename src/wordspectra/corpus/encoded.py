@@ -137,7 +137,9 @@ def _checked(path: PathLike, summary: ShardSummary, *arrays: Array) -> Shard:
         and shard.ids.view("u4").max(initial=0) < len(shard.counts)
         and shard.bounds[0] == 0
         and shard.bounds[-1] + PADDING == len(shard.data)
-        and np.array_equal(np.flatnonzero(shard.data == ord("\n"))[1:-PADDING] + 1, shard.bounds[1:])
+        and np.array_equal(
+            np.flatnonzero(shard.data == ord("\n"))[1:-PADDING] + 1, shard.bounds[1:]
+        )
         and (np.diff(shard.bounds) > 1).all()
         and _is_utf8(shard.data[shard.bounds[FIRST_WORD] :])
         and len(shard.notes) == 2

@@ -10,7 +10,7 @@ from typing import Any
 from wordspectra.corpus.shards import DOCUMENT_END, LINE_END
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.tables import is_table, read_text_column
-from wordspectra.formats.textfile import STANDARD_INPUT, read_chunks, zip_members
+from wordspectra.formats.textfile import STANDARD_INPUT, Paths, read_chunks, zip_members
 from wordspectra.tokens import SEPARATOR
 
 Splitter = Callable[[str], Iterable[str]]
@@ -25,7 +25,7 @@ def as_paths(source: Any) -> list[str] | None:
     if isinstance(source, list | tuple) and source:
         # Most, not all: one mistyped name must be reported, not learnt as a sentence.
         sample = source[:100]
-        if 2 * sum(map(_names_a_file, sample)) >= len(sample):
+        if isinstance(source, Paths) or 2 * sum(map(_names_a_file, sample)) >= len(sample):
             return [os.fspath(item) for item in source]
     return None
 

@@ -5,7 +5,7 @@ block, and the pieces are summed. The counts are whole numbers, so how the corpu
 trace in them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
@@ -16,11 +16,12 @@ from wordspectra.arrays import Floats, Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import Strings, StringTable
 from wordspectra.counting.occurrences import ALWAYS, HALO_TOKENS, Plan, find_occurrences
-from wordspectra.counting.rows import sum_pieces, count_rows
+from wordspectra.counting.rows import count_rows, sum_pieces
 from wordspectra.counting.targets import Targets
 from wordspectra.counting.window import Window
+from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.linalg.sparse import SparseRows
-from wordspectra.parallel import blocks
+from wordspectra.parallel import blocks, single_threaded_blas
 from wordspectra.progress import advancing, stage
 from wordspectra.vocabulary import Vocabulary
 from wordspectra.workers import Handle, Workers
@@ -48,7 +49,24 @@ class Cooccurrences:
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.rows[-1].stop, self.window.columns
+        return self.rows[-1].stop, self.window.contexts
+
+    def check_dim(self, dim: int) -> None:
+        require_at_least(1, dim=dim)
+        if dim > self.shape[1]:
+            raise WordspectraError(
+                f"--dim {dim} is more than the {self.shape[1]} contexts: raise --contexts"
+            )
+
+    def map_rows(self, function: Callable[..., Floats], dim: int, *arguments: Any) -> Floats:
+        """Stack function(block, its rows, *arguments), which gives a vector for each row."""
+        out = np.empty((self.shape[0], dim), np.float32)
+        calls = [(*placed, *arguments) for placed in zip(self.blocks, self.rows, strict=True)]
+        with single_threaded_blas(), stage("Projecting", len(out), "words") as advance:
+            for rows, vectors in zip(self.rows, self.workers.fetch(function, calls), strict=True):
+                out[rows] = vectors
+                advance(len(vectors))
+        return out
 
     def to_scipy(self) -> "csr_array":
         """The whole matrix, in this process's memory."""
@@ -66,7 +84,7 @@ class Sequences:
     Attributes:
         numbers: (rows, longest) word numbers, padded with -1. Those past the vocabulary's end
             stand for `new_words`.
-        counts: About how often each occurs.
+        counts: How often each occurs.
     """
 
     numbers: Ints
@@ -83,17 +101,21 @@ def count(
     plan, occurrences = _plan(vocabulary, window, sequences)
     rows = _row_blocks(occurrences, window)
     shared_plan = workers.share(plan)
-    calls = [(*call, shared_plan) for call in _shards_with_halos(corpus, window)]
-    # Two bytes a word for the stream, four for each occurrence, and four a row in each shard.
-    shard_bytes = 2 * max(s.words + s.lines + s.documents for s in corpus.summaries)
-    shard_bytes += 4 * (int(occurrences.sum()) // len(calls) + plan.row_count)
-    per_segment = min(
-        max(1, workers.working_bytes // shard_bytes), -(-len(calls) // workers.places)
+    calls = [
+        (*shards, words_before + draw * corpus.word_count, shared_plan)
+        for *shards, words_before in _shards_with_halos(corpus, window)
+        for draw in range(window.draws)
+    ]
+    # Two bytes a token for the stream, four for each occurrence, and four for each row.
+    call_bytes = 2 * max(s.words + s.lines + s.documents for s in corpus.summaries)
+    call_bytes += 4 * (int(occurrences.sum()) // len(calls) + plan.row_count)
+    segment_count = max(
+        len(calls) * call_bytes // max(workers.working_bytes, 1) + 1, workers.places
     )
     pieces = []
     with stage("Counting contexts", corpus.word_count, "words") as advance:
-        for segment in blocks(len(calls), per_segment):
-            half = sum(summary.words for summary in corpus.summaries[segment]) / 2
+        for segment in blocks(len(calls), -(-len(calls) // segment_count)):
+            half = corpus.word_count * len(calls[segment]) / len(calls) / 2
             found = workers.keep(
                 find_occurrences, advancing(calls[segment], advance, half), hot=True
             )
@@ -103,11 +125,25 @@ def count(
         if len(pieces) == 1:
             return Cooccurrences(window, pieces[0], rows, workers)
         # Popped, so that each piece is freed as soon as it has been added.
-        sums = (([each.pop(0) for each in pieces], window.columns) for _ in rows)
+        sums = (([each.pop(0) for each in pieces], window.contexts) for _ in rows)
         return Cooccurrences(window, workers.keep(sum_pieces, sums), rows, workers)
 
 
-def keep_chances(counts: Ints, window: Window) -> Floats:
+def count_occurrences(
+    corpus: Corpus, vocabulary: Vocabulary, sequences: Sequences, paragraphs: bool
+) -> Ints:
+    """How often each of `sequences` occurs."""
+    window = Window(contexts=1, paragraphs=paragraphs)
+    plan = corpus.workers.share(_plan(vocabulary, window, sequences)[0])
+    calls = [(*call, plan) for call in _shards_with_halos(corpus, window)]
+    return sum(corpus.workers.fetch(_row_lengths, calls), np.zeros(len(sequences.counts), np.int64))
+
+
+def _row_lengths(*call: Any) -> Ints:
+    return np.diff(find_occurrences(*call).starts)
+
+
+def _keep_chances(counts: Ints, window: Window) -> Floats:
     """The probability that each word of a vocabulary stays in the stream of contexts."""
     if window.subsample is None:
         return np.ones(len(counts))
@@ -119,7 +155,7 @@ def _plan(
 ) -> tuple[Plan, Floats]:
     """The plan, and about how many occurrences of each row it will find."""
     assert vocabulary.counts is not None
-    chances = keep_chances(vocabulary.counts, window)
+    chances = _keep_chances(vocabulary.counts, window)
     rows = sequences or Sequences(np.arange(len(vocabulary))[:, None], vocabulary.counts * chances)
     spellings = [*vocabulary.words, *rows.new_words]
     words = StringTable(len(spellings))
@@ -128,12 +164,12 @@ def _plan(
     keep = (np.concatenate([chances, others]) * ALWAYS).astype(np.int64)
     targets = Targets.of(rows.numbers, len(spellings))
     plan = Plan(words, keep, targets, len(rows.numbers), window, sequences is not None)
-    return plan, rows.counts.astype(np.float64)
+    return plan, rows.counts * float(window.draws)
 
 
 def _row_blocks(occurrences: Floats, window: Window) -> list[slice]:
     """Blocks of similar work. They depend on the corpus alone, not on threads or memory."""
-    cells = np.minimum(occurrences * (window.before + window.after), 2 * window.columns)
+    cells = np.minimum(occurrences * (window.before + window.after), 2 * window.contexts)
     block_of = np.cumsum(np.maximum(cells, _BLOCK_CELLS / _BLOCK_ROWS)) // _BLOCK_CELLS
     edges = [0, *(np.flatnonzero(np.diff(block_of)) + 1).tolist(), len(cells)]
     return [slice(*pair) for pair in pairwise(edges)]

@@ -44,12 +44,10 @@ def count_rows(shards: list[Occurrences], rows: slice, window: Window) -> Sparse
         _gather(shard.stream, own_starts, shard.places, window.before, cursors, seen)
 
     dtype = count_type(seen.size * window.width)
-    room = np.minimum(np.diff(starts) * seen.shape[1], window.columns).sum()
-    out = _empty(len(cursors), room, window.columns, dtype)
-    shift = window.contexts if window.sided else 0
-    layout = (window.before, window.weights().astype(dtype), window.contexts, shift)
-    # The spare column at the end takes the words that are no context.
-    _accumulate(seen, starts, *layout, window.columns, _Accumulator.of(window.columns, dtype), *out)
+    room = np.minimum(np.diff(starts) * seen.shape[1], window.contexts).sum()
+    out = _empty(len(cursors), room, window.contexts, dtype)
+    weights, row = window.weights().astype(dtype), _Accumulator.of(window.contexts, dtype)
+    _accumulate(seen, starts, window.before, weights, window.contexts, row, *out)
     return _trimmed(out)
 
 
@@ -141,8 +139,6 @@ def _accumulate(
     before: int,
     weights: Ints,
     contexts: int,
-    shift: int,
-    width: int,
     row: _Accumulator,
     starts: Ints,
     columns: Ints,
@@ -151,14 +147,14 @@ def _accumulate(
     sums, bits, flags = row
     for r in range(len(starts) - 1):
         for i in range(np.uint64(seen_starts[r]), np.uint64(seen_starts[r + 1])):
-            for first, last, offset in ((0, before, shift), (before, seen.shape[1], 0)):
+            for first, last in ((0, before), (before, seen.shape[1])):
                 for slot in range(first, last):
-                    word = np.int64(seen[i, np.uint64(slot)])
-                    if word > contexts:
+                    # Words that are no context fall in a spare column, which saves a branch.
+                    column = np.uint64(seen[i, np.uint64(slot)])
+                    if column > np.uint64(contexts):
                         break
-                    column = np.uint64(word + offset if word < contexts else width)
                     _bump(sums, bits, flags, column, weights[np.uint64(slot - first)])
-        starts[r + 1] = _drain(row, width, columns, values, starts[r])
+        starts[r + 1] = _drain(row, contexts, columns, values, starts[r])
 
 
 @kernel

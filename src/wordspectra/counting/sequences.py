@@ -5,12 +5,13 @@ the whole vocabulary, gives the counts of every sequence of the next length.
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from wordspectra.arrays import Ints
 from wordspectra.corpus.encoded import Corpus
-from wordspectra.counting.cooccurrences import Sequences, count
+from wordspectra.counting.cooccurrences import Sequences, count, count_occurrences
 from wordspectra.counting.targets import LONGEST_SEQUENCE
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError
@@ -35,7 +36,6 @@ def frequent_sequences(
         min_association: The least normalised pointwise mutual information (Bouma 2009) between a
             sequence's last word and the rest: 0 is chance, and 1 is never apart.
     """
-    _check_length(longest, "--sequences")
     assert vocabulary.counts is not None
     window = Window(contexts=len(vocabulary), paragraphs=paragraphs)
     word_counts = corpus.workers.share(vocabulary.counts)
@@ -57,11 +57,13 @@ def frequent_sequences(
     return Sequences(np.vstack(numbers), np.concatenate(counts))
 
 
-def given_sequences(phrases: Iterable[Sequence[str]], vocabulary: Vocabulary) -> Sequences:
+def given_sequences(
+    phrases: Iterable[Sequence[str]], corpus: Corpus, vocabulary: Vocabulary, paragraphs: bool
+) -> Sequences:
     """From distinct phrases, each a sequence of words that need not be in the vocabulary."""
     phrases = list(phrases)
     longest = max(map(len, phrases), default=1)
-    _check_length(longest, "a phrase")
+    check_length(longest, "a phrase")
     words = list(dict.fromkeys(word for phrase in phrases for word in phrase))
     number_of = dict(zip(words, vocabulary.rows(words).tolist(), strict=True))
     new_words = [word for word in words if number_of[word] < 0]
@@ -69,7 +71,8 @@ def given_sequences(phrases: Iterable[Sequence[str]], vocabulary: Vocabulary) ->
     numbers = np.full((len(phrases), longest), -1)
     for row, phrase in zip(numbers, phrases, strict=True):
         row[: len(phrase)] = [number_of[word] for word in phrase]
-    return Sequences(numbers, np.ones(len(phrases), np.int64), new_words)
+    sequences = Sequences(numbers, np.ones(len(phrases), np.int64), new_words)
+    return replace(sequences, counts=count_occurrences(corpus, vocabulary, sequences, paragraphs))
 
 
 def sequence_names(sequences: Sequences, vocabulary: Vocabulary, joiner: str = JOINER) -> list[str]:
@@ -77,7 +80,7 @@ def sequence_names(sequences: Sequences, vocabulary: Vocabulary, joiner: str = J
     return [joiner.join(words[n] for n in row if n >= 0) for row in sequences.numbers.tolist()]
 
 
-def _check_length(length: int, name: str) -> None:
+def check_length(length: int, name: str) -> None:
     if not 1 <= length <= LONGEST_SEQUENCE:
         raise WordspectraError(f"{name} must be 1 to {LONGEST_SEQUENCE} words long, not {length}")
 

@@ -18,10 +18,10 @@ class Window:
         before, after: How many words count on each side.
         contexts: How many of the commonest words are counted as contexts.
         tapered: Weigh the nearest word by the window's width, and each further one by 1 less.
-        sided: Count the words before in columns of their own, after those of the words after.
         subsample: If set, first drop each word of frequency f with probability
             1 - sqrt(subsample / f), and every word outside the vocabulary. The draw is a hash of
             the word's position, and so the same on every run.
+        draws: Add up the counts of this many subsamples.
         paragraphs: Cross single line ends, and stop only at blank lines.
     """
 
@@ -29,8 +29,8 @@ class Window:
     after: int = 1
     contexts: int = 10_000
     tapered: bool = False
-    sided: bool = False
     subsample: float | None = None
+    draws: int = 1
     paragraphs: bool = False
 
     def __post_init__(self) -> None:
@@ -42,10 +42,6 @@ class Window:
     @property
     def width(self) -> int:
         return max(self.before, self.after)
-
-    @property
-    def columns(self) -> int:
-        return self.contexts * (2 if self.sided else 1)
 
     def weights(self) -> Ints:
         """By distance from 1. Whole numbers, so that sums are exact in any order."""

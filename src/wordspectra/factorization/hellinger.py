@@ -7,7 +7,6 @@ import numpy as np
 
 from wordspectra.arrays import Array, Floats, Ints
 from wordspectra.counting.cooccurrences import Cooccurrences
-from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.linalg.eigen import top_eigenvectors
 from wordspectra.linalg.gathers import as_table
 from wordspectra.linalg.sparse import SparseRows
@@ -33,11 +32,7 @@ class PrincipalAxes:
     def project(self, counts: Cooccurrences) -> Floats:
         """(rows, dim) vectors for any counts against the same contexts."""
         table = counts.workers.share(as_table(self.axes))
-        calls = [(block, table, self.power, self.offset) for block in counts.blocks]
-        out = np.empty((counts.shape[0], len(self.offset)), np.float32)
-        for rows, vectors in zip(counts.rows, counts.workers.fetch(_project, calls), strict=True):
-            out[rows] = vectors
-        return out
+        return counts.map_rows(_project, len(self.offset), table, self.power, self.offset)
 
 
 class _BothWays(NamedTuple):
@@ -63,10 +58,7 @@ def principal_axes(
             and 0 gives every component the same variance.
     """
     height, width = counts.shape
-    require_at_least(1, dim=dim)
-    require_at_least(0, exponent=exponent)
-    if dim > min(height, width):
-        raise WordspectraError(f"--dim {dim} is more than the {width} contexts: raise --contexts")
+    counts.check_dim(dim)
     workers = counts.workers
     with single_threaded_blas(), stage("Factorising", None, "passes") as advance:
         blocks = workers.keep(_both_ways, [(block, power, width) for block in counts.blocks])
@@ -107,5 +99,5 @@ def _gram_times(block: _BothWays, table: Array) -> Floats:
     return SparseRows(*block[3:]).times(SparseRows(*block[:3]).times(table))
 
 
-def _project(block: SparseRows, table: Array, power: float, offset: Floats) -> Floats:
+def _project(block: SparseRows, _: slice, table: Array, power: float, offset: Floats) -> Floats:
     return _distributions(block, power).times(table)[:, : len(offset)] - offset

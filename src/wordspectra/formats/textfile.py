@@ -23,6 +23,10 @@ _READ_BYTES = 1 << 20
 _COMPRESSION_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".zip"}
 
 
+class Paths(list[str]):
+    """Strings that are known to name files, where a plain list might hold texts."""
+
+
 def content_suffix(path: PathLike) -> str:
     """The extension that says what is inside: `.csv` for `Reviews.CSV.gz`."""
     suffixes = [suffix.lower() for suffix in Path(path).suffixes]

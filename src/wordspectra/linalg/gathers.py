@@ -15,6 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from wordspectra.arrays import Array, Floats
+from wordspectra.jit import kernel
 from wordspectra.linalg.intrinsics import element_pointer
 
 ROWS = 8
@@ -30,22 +31,39 @@ def padded_width(width: int) -> int:
     return width + -width % WIDTH_STEP
 
 
+def aligned_zeros(height: int, width: int) -> Floats:
+    """float32 that starts on a cache line, which NumPy does not promise: no load then spans two."""
+    buffer = np.zeros(height * width + 16, np.float32)
+    return buffer[-buffer.ctypes.data % 64 // 4 :][: height * width].reshape(height, width)
+
+
 def as_table(matrix: Floats) -> Floats:
     """A float32 copy in C order, with zero columns added up to a width that tables may have."""
-    table = np.zeros((len(matrix), padded_width(matrix.shape[1])), np.float32)
+    table = aligned_zeros(len(matrix), padded_width(matrix.shape[1]))
     table[:, : matrix.shape[1]] = matrix
     return table
 
 
 def pack_halves(table: Floats) -> Array:
-    """Two 16-bit floats (bfloat16) a word: components k and k + width / 2 are high and low.
+    """Two 16-bit floats (bfloat16) a word: components k and k + width / 2 are high and low."""
+    packed = aligned_zeros(len(table), table.shape[1] // 2).view(np.uint32)
+    _pack(table.view(np.uint32), packed)
+    return packed
 
-    The high one is read without masking, so it is rounded with the low one's bits in place.
-    """
-    high, low = np.split(table.view(np.uint32), 2, axis=1)
-    low = (low + 0x8000) >> 16
-    magnitude = np.maximum((high & 0x7FFF_FFFF) + 0x8000, low) - low
-    return (high & 0x8000_0000) | (magnitude & 0xFFFF_0000) | low
+
+def unpack_halves(packed: Array) -> Floats:
+    return np.hstack([packed, packed << 16]).view(np.float32)
+
+
+@kernel
+def _pack(table: Array, packed: Array) -> None:
+    for row in range(len(table)):
+        highs, lows = table[row], table[row, packed.shape[1] :]
+        for k in range(packed.shape[1]):
+            low = np.int64(lows[k]) + 0x8000 >> 16
+            # The high one is read without masking, so it is rounded with the low one in place.
+            magnitude = max((highs[k] & 0x7FFF_FFFF) + 0x8000 - low, 0) & 0x7FFF_0000
+            packed[row, k] = (highs[k] & 0x8000_0000) | magnitude | low
 
 
 def _mask(lanes: list[int]) -> Any:
@@ -53,10 +71,13 @@ def _mask(lanes: list[int]) -> Any:
 
 
 @contextmanager
-def _across_rows(
+def _along_rows(
     context: Any, builder: Any, signature: Any, values: Any
-) -> Iterator[list[tuple[Any, list[Any]]]]:
-    """Loop along the rows. Yields each address in the dense vector with the rows' lanes there."""
+) -> Iterator[tuple[list[Any], Iterator[list[Any]]]]:
+    """Loop along the rows. Yields the dense vector's addresses, and each row's lanes to match.
+
+    Rows load lazily: taking one at a time is what keeps the registers from spilling.
+    """
     table_type, picks_type, _, vector_type, _ = signature.args
     table, picks, first, vector, _ = values
     width = builder.extract_value(context.make_array(table_type)(context, builder, table).shape, 1)
@@ -67,15 +88,16 @@ def _across_rows(
     rows = [element_pointer(context, builder, table_type, table, at, _FLOATS) for at in offsets]
     dense = element_pointer(context, builder, vector_type, vector, first.type(0), _FLOATS)
     steps = builder.udiv(width, width.type(_LANES))
+    packed = table_type.dtype == types.uint32
+
+    def lanes(row: Any) -> list[Any]:
+        high = builder.load(builder.gep(row, [loop.index]), align=4)
+        low = builder.shl(builder.bitcast(high, _INTEGERS), _mask([16] * _LANES))
+        return [high, builder.bitcast(low, _FLOATS)] if packed else [high]
+
     with cgutils.for_range(builder, steps) as loop:
-        lanes = [builder.load(builder.gep(row, [loop.index]), align=4) for row in rows]
-        parts = [(builder.gep(dense, [loop.index]), lanes)]
-        if table_type.dtype == types.uint32:
-            shift = _mask([16] * _LANES)
-            low = [builder.shl(builder.bitcast(each, _INTEGERS), shift) for each in lanes]
-            second_half = builder.gep(dense, [builder.add(loop.index, steps)])
-            parts.append((second_half, [builder.bitcast(each, _FLOATS) for each in low]))
-        yield parts
+        places = [loop.index, builder.add(loop.index, steps)] if packed else [loop.index]
+        yield [builder.gep(dense, [place]) for place in places], map(lanes, rows)
 
 
 def _multiply_add(builder: Any, total: Any, left: Any, right: Any) -> Any:
@@ -88,11 +110,11 @@ def dot_rows(_: Any, table: Any, picks: Any, first: Any, vector: Any, out: Any) 
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         totals = [cgutils.alloca_once_value(builder, _FLOATS(None)) for _ in range(ROWS)]
-        with _across_rows(context, builder, signature, values) as parts:
-            for address, lanes in parts:
-                dense = builder.load(address, align=4)
-                for total, row in zip(totals, lanes, strict=True):
-                    builder.store(_multiply_add(builder, builder.load(total), dense, row), total)
+        with _along_rows(context, builder, signature, values) as (addresses, rows):
+            dense = [builder.load(address, align=4) for address in addresses]
+            for total, row in zip(totals, rows, strict=True):
+                for left, right in zip(dense, row, strict=True):
+                    builder.store(_multiply_add(builder, builder.load(total), left, right), total)
         # Add neighbouring lanes, then halves, until lane j holds the sum of vector j.
         sums = [builder.load(total) for total in totals]
         neighbours = ([0, 2, 8, 10, 4, 6, 12, 14], [1, 3, 9, 11, 5, 7, 13, 15])
@@ -117,11 +139,14 @@ def add_rows(_: Any, table: Any, picks: Any, first: Any, vector: Any, scales: An
         address = element_pointer(context, builder, scales, values[4], values[2], _FLOATS)
         loaded = builder.load(address, align=4)
         spread = [builder.shuffle_vector(loaded, loaded, _mask([j] * _LANES)) for j in range(ROWS)]
-        with _across_rows(context, builder, signature, values) as parts:
-            for address, lanes in parts:
-                total = builder.load(address, align=4)
-                for scale, row in zip(spread, lanes, strict=True):
-                    total = _multiply_add(builder, total, scale, row)
+        with _along_rows(context, builder, signature, values) as (addresses, rows):
+            totals = [builder.load(address, align=4) for address in addresses]
+            for scale, row in zip(spread, rows, strict=True):
+                totals = [
+                    _multiply_add(builder, total, scale, lanes)
+                    for total, lanes in zip(totals, row, strict=True)
+                ]
+            for total, address in zip(totals, addresses, strict=True):
                 builder.store(total, address, align=4)
         return context.get_dummy_value()
 

@@ -1,0 +1,102 @@
+"""`wordspectra train`."""
+
+import time
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from wordspectra import defaults
+from wordspectra.cli.options import CorpusPath, Reading, Resources, check_apart, corpus_paths
+from wordspectra.cli.output import note, on_terminal
+
+
+def run(
+    *corpus: CorpusPath,
+    output: Annotated[str, Parameter(alias="-o")],
+    format: str | None = None,
+    method: defaults.MethodName = defaults.METHOD,
+    dim: int = defaults.DIM,
+    min_count: int = defaults.MIN_COUNT,
+    window: int | None = None,
+    two_sided: bool = False,
+    contexts: int | None = None,
+    exponent: float | None = None,
+    paragraphs: bool = False,
+    spelling: Annotated[bool, Parameter(negative="--no-spelling")] = True,
+    sequences: int = 1,
+    phrases: bool = False,
+    phrase_list: str | None = None,
+    reading: Reading = Reading(),
+    resources: Resources = Resources(),
+    cluster: Annotated[str | None, Parameter(group="Resources")] = None,
+) -> None:
+    """Make word vectors from text.
+
+    Parameters
+    ----------
+    corpus
+        Files, folders, archives, tables or saved corpora; - is standard input.
+    output
+        The file to write: .safetensors (native), .txt or .vec (word2vec text), or .bin.
+    format
+        Another format, as for convert.
+    method
+        hpca is Hellinger PCA as published, and epca its Euclidean baseline.
+    dim
+        The length of each vector.
+    min_count
+        Rarer words get no vector.
+    window
+        How many words count as context: 5 on each side for spectra, else the next word.
+    two_sided
+        For hpca and epca, count the words before as well.
+    contexts
+        How many of the commonest words serve as contexts.
+    exponent
+        Scale each component by its singular value to this power.
+    paragraphs
+        Let windows cross line ends and stop only at blank lines, for hard-wrapped prose.
+    spelling
+        For spectra, learn from character n-grams too, and guess unseen words by them.
+    sequences
+        Also give vectors to all frequent sequences of up to this many words.
+    phrases
+        Also give vectors to collocations, such as new_york.
+    phrase_list
+        Also give vectors to the phrases in this file, one on each line.
+    cluster
+        The address of a Dask scheduler, or local to start one.
+    """
+    from wordspectra.formats.vectors import check_output
+
+    started = time.perf_counter()
+    paths = corpus_paths(corpus)
+    check_output(output, format)
+    check_apart(output, paths)
+
+    from wordspectra.training import train
+
+    vectors = train(
+        paths,
+        method=method,
+        dim=dim,
+        min_count=min_count,
+        window=window,
+        two_sided=two_sided,
+        contexts=contexts,
+        exponent=exponent,
+        paragraphs=paragraphs,
+        spelling=spelling,
+        sequences=sequences,
+        phrases=phrases,
+        phrase_list=phrase_list or (),
+        cluster=cluster,
+        progress=on_terminal(),
+        **vars(reading),
+        **vars(resources),
+    )
+    vectors.save(output, format=format)
+    note(
+        f"Wrote {output}: {len(vectors):,} vectors of {dim} dimensions, from "
+        f"{vectors.settings['corpus_words']:,} words in {time.perf_counter() - started:.1f} s"
+    )

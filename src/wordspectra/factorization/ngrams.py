@@ -1,0 +1,166 @@
+"""Learning what spelling says about meaning: ridge regression of vectors on character n-grams.
+
+Each component is a regression of its own, so a few at a time are solved on each thread, by
+coordinate descent on the dual (Shalev-Shwartz and Zhang 2013).
+"""
+
+import numpy as np
+
+from wordspectra.arrays import Array, Floats, Ints
+from wordspectra.jit import kernel
+from wordspectra.linalg.gathers import aligned_zeros, as_table
+from wordspectra.linalg.intrinsics import prefetch
+from wordspectra.linalg.norms import unit_rows
+from wordspectra.linalg.sparse import SparseRows
+from wordspectra.parallel import blocks, ordered_map
+from wordspectra.progress import stage
+from wordspectra.spelling import Spelling, known_ngrams, ngram_keys
+from wordspectra.vocabulary import Vocabulary
+
+TEACHING_WORDS = 200_000
+_COMPONENTS = 32
+_WORD_BLOCK = 16_384
+_EPOCHS = 4
+_RIDGE = 1.0
+_HALF_TRUSTED_COUNT = 50
+_FULL_STRENGTH = 1.8
+# Held-out correlations at which spelling starts to count, and counts in full.
+_WEAK, _STRONG = 0.05, 0.2
+_HELD_OUT_SHARE = 8
+
+
+def spelling_bytes(words: int, dim: int) -> int:
+    """About how much memory `add_spelling` needs, with some two n-grams for each teaching word."""
+    return 450 * words + 2 * min(words, TEACHING_WORDS) * (dim + 8 * _COMPONENTS)
+
+
+def add_spelling(
+    matrix: Floats, vocabulary: Vocabulary, threads: int | None = None
+) -> tuple[Spelling | None, dict[str, float]]:
+    """Blend each unit vector of `matrix`, in place, with what its word's spelling predicts.
+
+    Returns:
+        The n-gram table, or None where spelling predicts nothing; and what was measured.
+    """
+    assert vocabulary.counts is not None
+    dim = matrix.shape[1]
+    with stage("Spelling", dim, "components") as advance:
+        keys, features = _features(vocabulary.words, threads)
+        taught = min(len(vocabulary), TEACHING_WORDS)
+        ridges = (_RIDGE * (1 + _HALF_TRUSTED_COUNT / vocabulary.counts[:taught])).astype(
+            np.float32
+        )
+        order = np.random.default_rng(0).permutation(taught)
+        correlation = _held_out_correlation(features, len(keys), matrix, ridges, order, threads)
+        strength = _FULL_STRENGTH * float(np.clip((correlation - _WEAK) / (_STRONG - _WEAK), 0, 1))
+        measured = {"held_out_correlation": round(correlation, 4), "strength": round(strength, 4)}
+        if not strength:
+            return None, measured
+        table, scales = np.empty((len(keys), dim), np.int8), np.empty(dim, np.float32)
+
+        def blend(part: slice) -> int:
+            width = part.stop - part.start
+            learnt = _regress(features, len(keys), matrix[:taught, part], ridges, order)
+            learnt *= strength
+            matrix[:, part] += features.times(learnt)[:, :width]
+            scales[part] = step = max(learnt.max(), -learnt.min(), 1e-30) / 127
+            learnt /= step
+            table[:, part] = np.rint(learnt, out=learnt)[:, :width]
+            return width
+
+        for width in ordered_map(blend, blocks(dim, _COMPONENTS), threads):
+            advance(width)
+
+        def normalize(rows: slice) -> None:
+            matrix[rows] = unit_rows(matrix[rows])
+
+        list(ordered_map(normalize, blocks(len(matrix), _WORD_BLOCK), threads))
+    return Spelling({"keys": keys, "table": table, "scales": scales}), measured
+
+
+def _features(words: list[str], threads: int | None) -> tuple[Array, SparseRows]:
+    """The n-grams that teaching words share, and a row of unit length over them for each word."""
+    spans = blocks(min(len(words), TEACHING_WORDS), _WORD_BLOCK)
+    seen = np.concatenate(list(ordered_map(lambda s: ngram_keys(words[s])[1], spans, threads)))
+    seen.sort()
+    repeated = seen[1:][seen[1:] == seen[:-1]]
+    keys = np.concatenate([repeated[:1], repeated[1:][repeated[1:] != repeated[:-1]]])
+    if not len(keys):
+        keys = seen[:1]
+
+    def rows(span: slice) -> tuple[Ints, Ints]:
+        owners, positions = known_ngrams(*ngram_keys(words[span]), keys)
+        return np.bincount(owners, minlength=span.stop - span.start), positions
+
+    parts = zip(*ordered_map(rows, blocks(len(words), _WORD_BLOCK), threads), strict=True)
+    lengths, columns = map(np.concatenate, parts)
+    values = np.repeat(1 / np.sqrt(lengths.clip(1), dtype=np.float32), lengths)
+    return keys, SparseRows(np.append(0, np.cumsum(lengths)), columns, values)
+
+
+def _held_out_correlation(
+    features: SparseRows,
+    size: int,
+    matrix: Floats,
+    ridges: Floats,
+    order: Ints,
+    threads: int | None,
+) -> float:
+    """How well unseen words are predicted, less twice the standard error, on some components."""
+    every = -(-matrix.shape[1] // (_COMPONENTS // 2))
+    targets = matrix[: len(order), ::every]
+    targets = targets - targets.mean(axis=0)  # or any n-gram would predict the mean
+
+    def fold(number: int) -> tuple[Floats, Floats]:
+        held = np.arange(len(order)) % _HELD_OUT_SHARE == number
+        learnt = _regress(features, size, targets, ridges, order[~held])
+        return features.times(learnt)[order[held], : targets.shape[1]], targets[order[held]]
+
+    predicted, actual = map(np.vstack, zip(*ordered_map(fold, (0, 1), threads), strict=True))
+    agreement = (predicted * actual).sum(axis=1, dtype=np.float64)
+    scale = np.sqrt(np.square(predicted).sum(dtype="f8") * np.square(actual).sum(dtype="f8"))
+    return float((agreement.sum() - 2 * np.sqrt(np.square(agreement).sum())) / (scale or 1))
+
+
+def _regress(
+    features: SparseRows, size: int, targets: Floats, ridges: Floats, order: Ints
+) -> Floats:
+    """(size, padded width) coefficients, from the words in `order`."""
+    left = as_table(targets)
+    learnt = aligned_zeros(size, left.shape[1])
+    for _ in range(_EPOCHS):
+        _descend(*features, left, ridges, order, learnt)
+    return learnt
+
+
+@kernel
+def _descend(
+    starts: Ints,
+    columns: Ints,
+    values: Floats,
+    left: Floats,
+    ridges: Floats,
+    order: Ints,
+    learnt: Floats,
+) -> None:
+    """One pass. `left` is each word's target less its ridge times its dual variable."""
+    width = learnt.shape[1]
+    change = np.zeros(width, np.float32)
+    for place in range(len(order)):
+        coming = order[min(place + 1, len(order) - 1)]
+        for i in range(starts[coming], starts[coming + 1]):
+            for k in range(0, width, 16):
+                prefetch(learnt, columns[i] * width + k)
+        word = order[place]
+        first, last = np.uint64(starts[word]), np.uint64(starts[word + 1])
+        for k in range(width):
+            change[k] = left[word, k]
+        for i in range(first, last):
+            for k in range(width):
+                change[k] -= values[i] * learnt[columns[i], k]
+        for k in range(width):
+            change[k] /= np.float32(1) + ridges[word]
+            left[word, k] -= ridges[word] * change[k]
+        for i in range(first, last):
+            for k in range(width):
+                learnt[columns[i], k] += values[i] * change[k]
