@@ -11,7 +11,7 @@ from sklearn.preprocessing import minmax_scale
 
 import wordspectra as ws
 from wordspectra.errors import WordspectraWarning
-from wordspectra.evaluation.bootstrap import score_draws
+from wordspectra.evaluation.bootstrap import can_score, score_draws
 from wordspectra.evaluation.sets import PairSet
 from wordspectra.vocabulary import Vocabulary
 
@@ -94,10 +94,10 @@ def test_3cosmul_equals_gensims(vectors, gensim, folder):
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 6)), min_size=3, max_size=40))
 def test_spearman_with_ties_equals_scipys(pairs):
     ratings, cosines = np.array(pairs, float).T
-    draws = score_draws(PairSet("", [], ratings), [cosines], np.ones(len(pairs), bool))
-    if np.ptp(ratings) == 0:
-        assert draws is None
-    else:
+    items, every = PairSet("", [], ratings), np.ones(len(pairs), bool)
+    assert can_score(items, every) == (len(set(ratings)) > 1)
+    if can_score(items, every):
+        draws = score_draws(items, [cosines], every)
         expected = stats.spearmanr(ratings, cosines)[0] if np.ptp(cosines) else 0
         assert draws[0, 0] == pytest.approx(100 * expected, abs=1e-9)
         assert np.abs(draws).max() <= 100 + 1e-9

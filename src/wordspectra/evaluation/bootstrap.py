@@ -40,17 +40,17 @@ class Estimate:
         return f"{self.value:{sign}.1f} [{self.low:{sign}.1f}, {self.high:{sign}.1f}]"
 
 
-def score_draws(
-    items: ItemSet, outcomes: Sequence[Array], chosen: Flags, rule: int = 0
-) -> Floats | None:
-    """Spearman's correlation, or accuracy by `rule`, on the `chosen` items; None if too few."""
+def can_score(items: ItemSet, chosen: Flags) -> bool:
+    """Whether the `chosen` items are enough for a score."""
     if isinstance(items, PairSet):
-        ratings = items.ratings[chosen]
-        if len(ratings) < FEWEST_PAIRS or ratings.min() == ratings.max():
-            return None
-        return _spearman_draws(ratings, [cosines[chosen] for cosines in outcomes])
-    if not chosen.any():
-        return None
+        return bool(chosen.sum() >= FEWEST_PAIRS and np.ptp(items.ratings[chosen]))
+    return bool(chosen.any())
+
+
+def score_draws(items: ItemSet, outcomes: Sequence[Array], chosen: Flags, rule: int = 0) -> Floats:
+    """Spearman's correlation, or accuracy by `rule`, on the `chosen` items."""
+    if isinstance(items, PairSet):
+        return _spearman_draws(items.ratings[chosen], [cosines[chosen] for cosines in outcomes])
     return _accuracy_draws(items.targets[chosen], [hits[chosen, rule] for hits in outcomes])
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from wordspectra.arrays import Array, Flags, Floats
 from wordspectra.embeddings import Embeddings, load
 from wordspectra.errors import WordspectraError
-from wordspectra.evaluation.bootstrap import FEWEST_PAIRS, score_draws
+from wordspectra.evaluation.bootstrap import FEWEST_PAIRS, can_score, score_draws
 from wordspectra.evaluation.defaults import CASE, SETS, TOP, Case
 from wordspectra.evaluation.report import Report, Score
 from wordspectra.evaluation.sets import AnalogySet, ItemSet, Sources, load_sets
@@ -112,8 +112,9 @@ def _score_set(
     results = []
     for rule, measure in enumerate(measures):
         for section, part in parts.items():
-            draws = score_draws(items, outcomes, common & part, rule)
-            counts = int((common & part).sum()), int(part.sum())
+            chosen = common & part
+            draws = score_draws(items, outcomes, chosen, rule) if can_score(items, chosen) else None
+            counts = int(chosen.sum()), int(part.sum())
             covered_by = {name: int((mask & part).sum()) for name, mask in covered.items()}
             score = Score.of((items.name, measure, section), counts, covered_by, draws)
             results.append((score, draws))

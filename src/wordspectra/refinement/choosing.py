@@ -2,18 +2,19 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from wordspectra.arrays import Array, Flags, Floats, Ints
 from wordspectra.embeddings import Embeddings
 from wordspectra.errors import WordspectraError
-from wordspectra.evaluation.bootstrap import Estimate, score_draws
+from wordspectra.evaluation.bootstrap import Estimate, can_score, score_draws
 from wordspectra.evaluation.report import Score
 from wordspectra.evaluation.scoring import score_outcomes, too_few_covered
 from wordspectra.evaluation.sets import ItemSet, PairSet
 from wordspectra.evaluation.trial import Trial
+from wordspectra.linalg.norms import unit_rows
 from wordspectra.parallel import ordered_map
 from wordspectra.progress import stage
 from wordspectra.refinement.maps import Map, fit
@@ -22,14 +23,18 @@ from wordspectra.refinement.settings import Settings
 _SIDES = ("before", "after")
 # With fewer items than this in a half, resampling understates how much is chance.
 _FEWEST_ITEMS = 20
+_ABOUT_AS_MUCH = 0.8
+_ANALOGY_LOSS = 0.5  # in points: analogies are the first to suffer from too strong a map
 _LLE_STARTS = (0, 1000, 2000, 4000, 7000, 10_000, 15_000)
 _LINEAR_WINDOWS = (5000, 20_000, 100_000)
 _LINEAR_SETTINGS: tuple[Settings, ...] = (
     {"method": "center"},
     *({"method": "abtt", "components": count} for count in (1, 2, 4)),
-    *({"method": "whiten", "power": power} for power in (0.25, 0.5, 0.75)),
-    *({"method": "conceptor", "aperture": aperture} for aperture in (1, 2)),
+    *({"method": "whiten", "power": power} for power in (0.25, 0.5)),
 )
+# The aperture squared, times the mean square of a coordinate: the same for vectors of any scale.
+_CONCEPTOR_STRENGTHS = (0.05, 0.1, 0.2, 0.4)
+_SCALE_SAMPLE_STEP = 10
 
 
 class Choice(NamedTuple):
@@ -44,13 +49,13 @@ class Choice(NamedTuple):
 def choose(
     vectors: Embeddings, sets: Sequence[ItemSet], order: Ints, threads: int | None
 ) -> Choice:
-    """The map with the surest gain in mean score, of those that really lower none of the sets.
+    """The gentlest map whose gain is real and about the best, and which lowers none of the sets.
 
-    The mean is over the similarity sets, or over the analogy sets if there are no others.
+    The gain is a mean over the similarity sets, or over the analogy sets if there are no others.
     """
     pair_sets = [each for each in sets if isinstance(each, PairSet)]
     deciding = _Halves(vectors, pair_sets or sets, threads)
-    if not any(deciding.usable):
+    if not deciding.usable:
         raise too_few_covered(deciding.trial.sets, 2 * _FEWEST_ITEMS)
     panels = [deciding]
     if pair_sets and len(pair_sets) < len(sets):
@@ -63,7 +68,7 @@ def choose(
             return None
         return fitted, deciding.outcomes(fitted, 1)
 
-    candidates = list(_candidates(len(vectors)))
+    candidates = list(_candidates(vectors.matrix, order))
     tried = []
     with stage("trying candidates", len(candidates), "maps") as advance:
         for result in ordered_map(attempt, candidates, threads):
@@ -71,7 +76,8 @@ def choose(
             advance(1)
 
     chosen, after = None, []
-    for index in _real_gains(deciding.gains([outcomes for _, outcomes in tried], threads)):
+    spaces = [outcomes for _, outcomes in tried]
+    for index in _preferences(deciding.gains(spaces, threads), deciding.changes(spaces)):
         fitted = tried[index][0]
         outcomes = [panel.outcomes(fitted, threads) for panel in panels]
         if not any(panel.is_lowered(each) for panel, each in zip(panels, outcomes, strict=True)):
@@ -86,25 +92,30 @@ def choose(
     return Choice(chosen, len(tried), held_out)
 
 
-def _candidates(words: int) -> Iterator[Settings]:
-    for length in sorted({min(length, words) for length in _LINEAR_WINDOWS}):
+def _candidates(matrix: Floats, order: Ints) -> Iterator[Settings]:
+    for length in sorted({min(length, len(order)) for length in _LINEAR_WINDOWS}):
         yield from ({**settings, "length": length} for settings in _LINEAR_SETTINGS)
+        square = np.square(matrix[order[:length:_SCALE_SAMPLE_STEP]], dtype=np.float64).mean()
+        for strength in _CONCEPTOR_STRENGTHS if square else ():
+            aperture = float(f"{np.sqrt(strength / square):.2g}")
+            yield {"method": "conceptor", "aperture": aperture, "length": length}
     yield from ({"method": "lle", "start": start} for start in _LLE_STARTS)
 
 
-def _real_gains(gains: Floats) -> list[int]:
-    """The candidates whose gain is more than the luckiest of so many would get, surest first.
+def _preferences(gains: Floats, changes: Floats) -> list[int]:
+    """The candidates that gain more than the luckiest of so many would, most preferred first.
 
-    `gains` is draws, of shape (candidates, 1 + resamples). The bound holds for all of them at once,
-    by the largest studentised error in each resample (Westfall and Young 1993).
+    `gains` is draws, (candidates, 1 + resamples). The bound on luck holds for all at once, by the
+    largest studentised error in each resample (Westfall and Young 1993). Among those that gain about
+    as much as the best, the least change comes first: a stronger map risks more on other sets.
     """
-    if not len(gains):
-        return []
-    errors = gains[:, 1:] - gains[:, :1]
+    values, errors = gains[:, 0], gains[:, 1:] - gains[:, :1]
     spreads = np.maximum(errors.std(axis=1), 1e-9)
-    luck = np.percentile((errors / spreads[:, None]).max(axis=0), 95)
-    bounds = gains[:, 0] - luck * spreads
-    return [int(index) for index in np.argsort(-bounds, kind="stable") if bounds[index] > 0]
+    luck = np.percentile((errors / spreads[:, None]).max(axis=0, initial=0), 95)
+    real = sorted(np.flatnonzero(values > luck * spreads).tolist(), key=lambda i: -values[i])
+    enough = np.minimum(_ABOUT_AS_MUCH * values, values - spreads)
+    best = [i for i in real if values[i] >= enough[real[0]]]
+    return sorted(best, key=lambda i: changes[i]) + real[len(best) :]
 
 
 class _Halves:
@@ -119,19 +130,37 @@ class _Halves:
             c & h for c, h in zip(self.trial.covered, self._first_halves, strict=True)
         ]
         self.usable = [
-            chosen.sum() >= _FEWEST_ITEMS and score_draws(each, [before], chosen) is not None
-            for each, before, chosen in zip(sets, self._before, self._choosing, strict=True)
+            index
+            for index, chosen in enumerate(self._choosing)
+            if chosen.sum() >= _FEWEST_ITEMS and can_score(sets[index], chosen)
         ]
 
     def outcomes(self, fitted: Map, threads: int | None) -> list[Array]:
         return self.trial.outcomes(fitted.transform(self._inputs, threads=threads), threads)
 
     def gains(self, spaces: list[list[Array]], threads: int | None) -> Floats:
-        """Draws of each space's mean gain over the input."""
-        return np.mean(list(self._gains_by_set(spaces, threads)), axis=0)
+        """Draws of each space's mean gain over the input. A small set, being noisy, counts less."""
+        weights = np.sqrt([self._choosing[index].sum() for index in self.usable])
+        return np.average(list(self._gains_by_set(spaces, threads)), axis=0, weights=weights)
+
+    def changes(self, spaces: list[list[Array]]) -> Floats:
+        """How far each space's outcomes are from the input's, but for their level and scale."""
+        flat = np.array(
+            [
+                np.concatenate([space[i][self._choosing[i]].ravel() for i in self.usable])
+                for space in (self._before, *spaces)
+            ]
+        )
+        before, *after = unit_rows(flat - flat.mean(axis=1, keepdims=True))
+        return np.array([1 - (before * each).sum() for each in after])
 
     def is_lowered(self, outcomes: list[Array]) -> bool:
-        return any(Estimate.of(gain[0]).high < 0 for gain in self._gains_by_set([outcomes], 1))
+        for index, gain in zip(self.usable, self._gains_by_set([outcomes], 1), strict=True):
+            change = Estimate.of(gain[0])
+            is_analogy = not isinstance(self.trial.sets[index], PairSet)
+            if change.high < 0 or (is_analogy and change.value < -_ANALOGY_LOSS):
+                return True
+        return False
 
     def held_out(self, after: list[list[Array]], threads: int | None) -> list[Score]:
         spaces = [self._before, *after]
@@ -142,10 +171,10 @@ class _Halves:
     def _gains_by_set(self, spaces: list[list[Array]], threads: int | None) -> Iterator[Floats]:
         def gains(index: int) -> Floats:
             outcomes = [space[index] for space in (self._before, *spaces)]
-            draws: Any = score_draws(self.trial.sets[index], outcomes, self._choosing[index])
+            draws = score_draws(self.trial.sets[index], outcomes, self._choosing[index])
             return draws[1:] - draws[0]
 
-        return ordered_map(gains, np.flatnonzero(self.usable).tolist(), threads)
+        return ordered_map(gains, self.usable, threads)
 
 
 def _first_half(items: ItemSet) -> Flags:

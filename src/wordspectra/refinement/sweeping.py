@@ -8,7 +8,7 @@ import numpy as np
 
 from wordspectra.arrays import Array, Floats
 from wordspectra.errors import WordspectraError, warn
-from wordspectra.evaluation.bootstrap import Estimate, score_draws
+from wordspectra.evaluation.bootstrap import Estimate, can_score, score_draws
 from wordspectra.evaluation.frequency import frequency_order, warn_if_unranked
 from wordspectra.evaluation.scoring import Vectors, as_embeddings, too_few_covered
 from wordspectra.evaluation.sets import Sources, load_sets
@@ -121,15 +121,14 @@ def sweep(
     warn_if_unranked(vectors, "a window of rows is not a band of frequencies")
     order, trial = frequency_order(vectors), Trial(vectors, sets)
     inputs = trial.inputs()
+    if unscored := [e for e, c in zip(sets, trial.covered, strict=True) if not can_score(e, c)]:
+        raise too_few_covered(unscored)
 
     def draws(*spaces: list[Array]) -> dict[str, Floats]:
-        found = {
+        return {
             each.name: score_draws(each, outcomes, covered)
             for each, covered, *outcomes in zip(sets, trial.covered, *spaces, strict=True)
         }
-        if unscored := [each for each in sets if found[each.name] is None]:
-            raise too_few_covered(unscored)
-        return {name: values for name, values in found.items() if values is not None}
 
     def try_settings(settings: Settings) -> list[Array] | WordspectraError:
         try:
