@@ -17,7 +17,7 @@ class MethodDefaults(NamedTuple):
 
 _PAPER = MethodDefaults(window=1, contexts=10_000, exponent=1.0)
 BY_METHOD = {
-    "spectra": MethodDefaults(window=5, contexts=50_000, exponent=0.1),
+    "spectra": MethodDefaults(window=8, contexts=50_000, exponent=0.1),
     "hpca": _PAPER,
     "epca": _PAPER,
 }

@@ -1,4 +1,4 @@
-"""English that is on every machine with this package: the docstrings of Python and of its dependencies."""
+"""English that is already on the machine: the docstrings of Python and of our dependencies."""
 
 import re
 import sysconfig

@@ -15,6 +15,8 @@ _EDGE = "\n"
 _FIRST_WIDE, _WIDE_LETTERS = 0x2E80, 3  # a Chinese or Korean character says as much as an n-gram
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
+_RARE_COUNT, _FADING = 500, 0.35
+
 
 def ngram_keys(words: Sequence[str]) -> tuple[Ints, Array]:
     """For every n-gram of every word, with its ends marked: the word's place, and a 32-bit hash."""
@@ -45,12 +47,17 @@ def known_ngrams(owners: Ints, keys: Array, known: Array) -> tuple[Ints, Ints]:
     return (by_word >> np.uint64(32)).astype(np.int32), by_word.astype(np.uint32)
 
 
+def reliance(counts: Ints) -> Floats:
+    """How far words lean on their spelling, as a column: the commoner, the less they need to."""
+    return (np.maximum(counts / _RARE_COUNT, 1) ** -_FADING).astype(np.float32)[:, None]
+
+
 @dataclass(frozen=True)
 class Spelling:
     """A table of n-gram vectors, as the named arrays that the native file stores.
 
     `keys` (n-grams,) are sorted hashes, `table` (n-grams, dim) is int8, and `scales` (dim,) turns
-    it into what is added to a unit vector made from contexts.
+    it into what is added to a rare word's unit vector.
     """
 
     arrays: dict[str, Array]

@@ -64,7 +64,7 @@ def train(
             its Euclidean baseline.
         dim: The length of each vector.
         min_count: Rarer words get no vector.
-        window: How many words count as context. By default 5 on each side for spectra, and the
+        window: How many words count as context. By default 8 on each side for spectra, and the
             next word for the others.
         two_sided: For hpca and epca, count the words before as well.
         contexts: How many of the commonest words serve as contexts.

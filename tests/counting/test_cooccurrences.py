@@ -27,7 +27,9 @@ WINDOWS = [
 def expected_matrix(lines, vocabulary, window, targets=None):
     contexts = {word: i for i, word in enumerate(vocabulary.words[: window.contexts])}
     rows = {target: i for i, target in enumerate(targets or vocabulary.words)}
-    weights = list(range(window.width, 0, -1)) if window.tapered else None
+    weights = (
+        [(window.width + 2) // d for d in range(1, window.width + 1)] if window.tapered else None
+    )
     counts = naive_counts(lines, contexts, window.before, window.after, weights, targets)
     matrix = np.zeros((len(rows), len(contexts)), np.int64)
     for (target, word), amount in counts.items():

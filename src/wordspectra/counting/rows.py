@@ -43,7 +43,7 @@ def count_rows(shards: list[Occurrences], rows: slice, window: Window) -> Sparse
     for shard, own_starts in zip(shards, shard_starts, strict=True):
         _gather(shard.stream, own_starts, shard.places, window.before, cursors, seen)
 
-    dtype = count_type(seen.size * window.width)
+    dtype = count_type(seen.size * int(window.weights()[0]))
     room = np.minimum(np.diff(starts) * seen.shape[1], window.contexts).sum()
     out = _empty(len(cursors), room, window.contexts, dtype)
     weights, row = window.weights().astype(dtype), _Accumulator.of(window.contexts, dtype)

@@ -17,7 +17,7 @@ class Window:
     Attributes:
         before, after: How many words count on each side.
         contexts: How many of the commonest words are counted as contexts.
-        tapered: Weigh the nearest word by the window's width, and each further one by 1 less.
+        tapered: Weigh each word by about the inverse of its distance.
         subsample: If set, first drop each word of frequency f with probability
             1 - sqrt(subsample / f), and every word outside the vocabulary. The draw is a hash of
             the word's position, and so the same on every run.
@@ -45,4 +45,5 @@ class Window:
 
     def weights(self) -> Ints:
         """By distance from 1. Whole numbers, so that sums are exact in any order."""
-        return np.arange(self.width, 0, -1) if self.tapered else np.ones(self.width, np.int64)
+        distances = np.arange(1, self.width + 1)
+        return (self.width + 2) // distances if self.tapered else np.ones_like(distances)

@@ -8,24 +8,25 @@ import numpy as np
 
 from wordspectra.arrays import Array, Floats, Ints
 from wordspectra.jit import kernel
-from wordspectra.linalg.gathers import aligned_zeros, as_table
+from wordspectra.linalg.gathers import WIDTH_STEP, add_scaled, aligned_zeros, as_table
 from wordspectra.linalg.intrinsics import prefetch
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import SparseRows
 from wordspectra.parallel import blocks, ordered_map
 from wordspectra.progress import stage
-from wordspectra.spelling import Spelling, known_ngrams, ngram_keys
+from wordspectra.spelling import Spelling, known_ngrams, ngram_keys, reliance
 from wordspectra.vocabulary import Vocabulary
 
 TEACHING_WORDS = 200_000
 _COMPONENTS = 32
 _WORD_BLOCK = 16_384
-_EPOCHS = 4
-_RIDGE = 1.0
-_HALF_TRUSTED_COUNT = 50
-_FULL_STRENGTH = 1.8
+_LOOKAHEAD = 2
+_EPOCHS = 3
+_RIDGE = 2.5
+_HALF_TRUSTED_COUNT = 30
+_FULL_STRENGTH = 2.4
 # Held-out correlations at which spelling starts to count, and counts in full.
-_WEAK, _STRONG = 0.05, 0.2
+_WEAK, _STRONG = 0.03, 0.13
 _HELD_OUT_SHARE = 8
 
 
@@ -57,12 +58,13 @@ def add_spelling(
         if not strength:
             return None, measured
         table, scales = np.empty((len(keys), dim), np.int8), np.empty(dim, np.float32)
+        reliances = reliance(vocabulary.counts)
 
         def blend(part: slice) -> int:
             width = part.stop - part.start
             learnt = _regress(features, len(keys), matrix[:taught, part], ridges, order)
             learnt *= strength
-            matrix[:, part] += features.times(learnt)[:, :width]
+            matrix[:, part] += reliances * features.times(learnt)[:, :width]
             scales[part] = step = max(learnt.max(), -learnt.min(), 1e-30) / 127
             learnt /= step
             table[:, part] = np.rint(learnt, out=learnt)[:, :width]
@@ -129,7 +131,7 @@ def _regress(
     left = as_table(targets)
     learnt = aligned_zeros(size, left.shape[1])
     for _ in range(_EPOCHS):
-        _descend(*features, left, ridges, order, learnt)
+        _descend(features.starts, features.columns, left, ridges, order, learnt)
     return learnt
 
 
@@ -137,30 +139,31 @@ def _regress(
 def _descend(
     starts: Ints,
     columns: Ints,
-    values: Floats,
     left: Floats,
     ridges: Floats,
     order: Ints,
     learnt: Floats,
 ) -> None:
     """One pass. `left` is each word's target less its ridge times its dual variable."""
-    width = learnt.shape[1]
-    change = np.zeros(width, np.float32)
+    change = np.zeros(learnt.shape[1], np.float32)
     for place in range(len(order)):
-        coming = order[min(place + 1, len(order) - 1)]
-        for i in range(starts[coming], starts[coming + 1]):
-            for k in range(0, width, 16):
-                prefetch(learnt, columns[i] * width + k)
+        far = order[min(place + 2 * _LOOKAHEAD, len(order) - 1)]
+        prefetch(columns, starts[far])
+        prefetch(left, far * len(change))
+        near = order[min(place + _LOOKAHEAD, len(order) - 1)]
+        for i in range(np.uint64(starts[near]), np.uint64(starts[near + 1])):
+            for k in range(0, len(change), WIDTH_STEP):
+                prefetch(learnt, np.int64(columns[i]) * len(change) + k)
+
         word = order[place]
         first, last = np.uint64(starts[word]), np.uint64(starts[word + 1])
-        for k in range(width):
+        value, ridge = np.float32(1 / np.sqrt(max(np.int64(last - first), 1))), ridges[word]
+        for k in range(len(change)):
             change[k] = left[word, k]
         for i in range(first, last):
-            for k in range(width):
-                change[k] -= values[i] * learnt[columns[i], k]
-        for k in range(width):
-            change[k] /= np.float32(1) + ridges[word]
-            left[word, k] -= ridges[word] * change[k]
+            add_scaled(change, 0, learnt, columns[i], -value)
+        for k in range(len(change)):
+            change[k] /= np.float32(1) + ridge
+            left[word, k] -= ridge * change[k]
         for i in range(first, last):
-            for k in range(width):
-                learnt[columns[i], k] += values[i] * change[k]
+            add_scaled(learnt, columns[i], change, 0, value)

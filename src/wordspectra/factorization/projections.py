@@ -17,6 +17,7 @@ from wordspectra.factorization.spectra import ContextModel
 from wordspectra.linalg.gathers import WIDTH_STEP
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import SparseRows
+from wordspectra.spelling import reliance
 from wordspectra.vocabulary import Vocabulary
 
 
@@ -38,7 +39,8 @@ def project_sequences(
     counts = count(corpus, words, window, sequences=sequences)
     matrix = model.project(counts)
     if vectors.spelling is not None:
-        matrix = unit_rows(matrix + vectors.spelling.contribution(sequence_names(sequences, words)))
+        spelt = vectors.spelling.contribution(sequence_names(sequences, words))
+        matrix = unit_rows(matrix + reliance(sequences.counts) * spelt)
     totals = corpus.workers.fetch(SparseRows.row_sums, zip(counts.blocks))
     return matrix, np.concatenate(list(totals)) > 0
 

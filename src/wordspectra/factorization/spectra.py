@@ -1,8 +1,8 @@
 """The default method: a weighted low-rank fit to the logarithms of symmetric counts.
 
 Words and contexts take turns, as in alternating least squares (`linalg.least_squares` has the
-objective). The early passes fit only the commonest words: their counts are the cleanest, and a small
-part of the matrix. docs/method.md gives the reasons for each choice.
+objective). The early passes fit only the commonest words: their counts are the cleanest, and a
+small part of the matrix. docs/method.md gives the reasons for each choice.
 """
 
 from dataclasses import dataclass, replace
@@ -21,12 +21,12 @@ from wordspectra.parallel import blocks, ordered_map, single_threaded_blas
 from wordspectra.progress import stage
 from wordspectra.workers import Handle
 
-_SUBSAMPLE = 1e-4
-_DRAWN_WORDS, _MOST_DRAWS = 20_000_000, 16
-POWER = 0.55
-_SHIFT = 3.0
+_SUBSAMPLE = 2e-4
+_DRAWN_WORDS, _MOST_DRAWS = 24_000_000, 8
+POWER = 0.5
+_SHIFT = 2.0
 _SPARE_COMPONENTS = 8
-_PASSES = (4_000,) * 6 + (12_000,) * 4 + (30_000,) * 2 + (None,) * 2  # how many words each fits
+_PASSES = (4_000,) * 6 + (12_000,) * 3 + (30_000,) * 2 + (None,)  # how many words each fits
 _COLD_PASSES = 3  # a random start is no guide, so these begin at zero
 _STEPS_FROM_ZERO = 3
 _CENTRE_WORDS = 10_000
@@ -128,7 +128,7 @@ def _gram(rows: Floats, weights: Floats) -> Floats:
 
 
 def _whitened(rows: Floats, gram: Floats, chances: Floats, threads: int) -> tuple[Contexts, Floats]:
-    """`rows` as contexts, and the matrix that keeps the other side's products with them the same."""
+    """`rows` as contexts, and the change of basis that keeps products with them the same."""
     variances, axes = np.linalg.eigh(gram)
     real = variances > 1e-7 * variances[-1]
     scales = np.sqrt(np.where(real, variances, 1))

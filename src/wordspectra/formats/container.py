@@ -1,4 +1,4 @@
-"""Every file of our own: named arrays in safetensors, under a JSON header with a kind and a version."""
+"""Every file of our own: named arrays in safetensors, with a kind and a format version."""
 
 import json
 import math

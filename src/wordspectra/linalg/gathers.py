@@ -151,3 +151,28 @@ def add_rows(_: Any, table: Any, picks: Any, first: Any, vector: Any, scales: An
         return context.get_dummy_value()
 
     return types.void(table, picks, types.intp, vector, scales), generate
+
+
+@intrinsic
+def add_scaled(
+    _: Any, target: Any, target_row: Any, source: Any, source_row: Any, scale: Any
+) -> Any:
+    """target[target_row] += scale * source[source_row]. A flat array is a table of one row."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        shape = context.make_array(target)(context, builder, values[0]).shape
+        width = builder.extract_value(shape, target.ndim - 1)
+        into, added = (
+            element_pointer(context, builder, kind, array, builder.mul(row, width), _FLOATS)
+            for kind, array, row in ((target, *values[:2]), (source, *values[2:4]))
+        )
+        first_lane = builder.insert_element(_FLOATS(None), values[4], ir.IntType(32)(0))
+        spread = builder.shuffle_vector(first_lane, first_lane, _mask([0] * _LANES))
+        with cgutils.for_range(builder, builder.udiv(width, width.type(_LANES))) as loop:
+            address = builder.gep(into, [loop.index])
+            lanes = builder.load(builder.gep(added, [loop.index]), align=4)
+            total = _multiply_add(builder, builder.load(address, align=4), spread, lanes)
+            builder.store(total, address, align=4)
+        return context.get_dummy_value()
+
+    return types.void(target, types.intp, source, types.intp, types.float32), generate

@@ -61,7 +61,7 @@ def _pull(
     out: Floats,
     errors: Floats,
 ) -> None:
-    """out += sum of weight (aim target - y . point) y. Each y is still in cache for its second use."""
+    """out += sum of weight (aim target - y . point) y. Each y is read once, and used twice."""
     for first in range(0, count, ROWS):
         dot_rows(table, picks, first, point, errors)
         for j in range(ROWS):
