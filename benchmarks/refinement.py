@@ -37,7 +37,7 @@ def synthetic(words: int, dim: int) -> np.ndarray:
 def beside_scikit_learn(matrix: np.ndarray, length: int, neighbors: int, dim: int) -> str:
     settings = {"length": length, "neighbors": neighbors, "dim": dim}
     fit(matrix, "lle", **settings).transform(matrix[:1])  # compiles any kernel
-    ours = best_seconds(lambda: fit(matrix, "lle", **settings).transform(matrix), 1)
+    ours = best_seconds(lambda: fit(matrix, "lle", **settings).transform(matrix), 2)
 
     peer = LocallyLinearEmbedding(n_neighbors=neighbors, n_components=dim, eigen_solver="dense")
     started = time.perf_counter()

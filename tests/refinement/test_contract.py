@@ -85,9 +85,9 @@ def test_values_that_are_not_finite_are_refused(matrix, options, row, value):
 def test_memory_beyond_the_result_is_bounded(matrix, options):
     fitted = fit(matrix, **options)
     fitted.transform(matrix)
-    many = np.tile(matrix, (40, 1))
+    many = np.tile(matrix, (60, 1))
     tracemalloc.start()
     result = fitted.transform(many, threads=1)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak - result.nbytes < 2e6  # a float for each word and window row would be 17e6
+    assert peak - result.nbytes < 6e6  # a float for each word and window row would be 25e6

@@ -106,8 +106,8 @@ def _preferences(gains: Floats, changes: Floats) -> list[int]:
     """The candidates that gain more than the luckiest of so many would, most preferred first.
 
     `gains` is draws, (candidates, 1 + resamples). The bound on luck holds for all at once, by the
-    largest studentised error in each resample (Westfall and Young 1993). Among those that gain about
-    as much as the best, the least change comes first: a stronger map risks more on other sets.
+    largest studentised error in each resample (Westfall and Young 1993). Among those that gain
+    about as much as the best, the least change comes first: a stronger map risks other sets more.
     """
     values, errors = gains[:, 0], gains[:, 1:] - gains[:, :1]
     spreads = np.maximum(errors.std(axis=1), 1e-9)

@@ -19,7 +19,8 @@ from wordspectra.refinement.settings import MANIFOLD_METHODS, Settings, as_optio
 
 KIND = "map"
 _VERSION = 1
-_BLOCK_ROWS = 256
+_BLOCK_ROWS = 1024
+_BLOCK_CELLS = 1 << 20  # of rows by window rows
 _SAME_DIRECTION = 1e-6
 _MANIFOLDS = {
     "lle": (manifolds.fit_lle, manifolds.place_linearly),
@@ -63,6 +64,7 @@ class Map:
                 "apply it to vectors from the space that it was fitted on"
             )
         result = np.empty((len(matrix), self.settings["dim"]), np.float32)
+        size = min(_BLOCK_ROWS, _BLOCK_CELLS // len(self.arrays.get("window", [0])))
 
         def fill(block: slice) -> int:
             points = _finite(matrix[block])
@@ -72,7 +74,7 @@ class Map:
 
         with single_threaded_blas():
             place = self._placer()
-            for done in ordered_map(fill, blocks(len(matrix), _BLOCK_ROWS), threads):
+            for done in ordered_map(fill, blocks(len(matrix), size), threads):
                 advance(done)
         return result
 
