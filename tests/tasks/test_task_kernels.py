@@ -70,7 +70,7 @@ def test_max_convolution_matches_conv1d(seed):
 
 def test_adam_matches_torch_for_dense_and_sparse_gradients():
     ours, theirs = ([leaf(np.random.default_rng(0), *s) for s in ((3,), (6, 3))] for _ in "ab")
-    optimizer = Adam(dict.fromkeys(ours, 0.1))
+    optimizer = Adam(dict.fromkeys(ours, (0.1, 1e-8)))
     oracles = torch.optim.Adam(theirs[:1], 0.05), torch.optim.SparseAdam(theirs[1:], 0.05)
     for step in range(10):
         for dense, table in (ours, theirs):

@@ -7,7 +7,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wordspectra.cli.output import show, show_json
-from wordspectra.formats.tables import is_table, read_text_column
 from wordspectra.formats.textfile import ENCODING, read_text
 
 
@@ -44,6 +43,7 @@ def run(
     json
         Print JSON.
     """
+    from wordspectra.formats.tables import is_table, read_text_column
     from wordspectra.tasks.models import load_model
 
     loaded = load_model(model)

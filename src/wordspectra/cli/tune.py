@@ -6,11 +6,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wordspectra.cli.output import on_terminal, show, show_json
-from wordspectra.embeddings import load
 from wordspectra.errors import WordspectraError, require_extra
 from wordspectra.formats.atomic import check_writable
 from wordspectra.formats.textfile import ENCODING
-from wordspectra.formats.vectors import check_output
 from wordspectra.tasks.defaults import NETWORK, SEED, NetworkName, Task
 
 
@@ -81,6 +79,8 @@ def run(
         Print JSON.
     """
     require_extra("tasks", "torch")
+    from wordspectra.embeddings import load
+    from wordspectra.formats.vectors import check_output
     from wordspectra.tasks.examples import sibling
     from wordspectra.tasks.neighbors import before_and_after
     from wordspectra.tasks.tuning import tune

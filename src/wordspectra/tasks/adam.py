@@ -9,13 +9,13 @@ from wordspectra.arrays import Floats, Ints
 from wordspectra.jit import kernel
 
 _MEAN_DECAY, _SQUARE_DECAY = 0.9, 0.999
-_EPSILON = 1e-8
+EPSILON = 1e-8
 
 
 class Adam:
-    """`rates` gives each parameter its learning rate. Sparse gradients must name no row twice."""
+    """Each parameter has its own (rate, epsilon). A sparse gradient must name no row twice."""
 
-    def __init__(self, rates: Mapping[nn.Parameter, float]) -> None:
+    def __init__(self, rates: Mapping[nn.Parameter, tuple[float, float]]) -> None:
         self._rates = rates
         self._moments = {
             weights: np.zeros((2, *np.atleast_2d(weights.detach().numpy()).shape), np.float32)
@@ -27,7 +27,7 @@ class Adam:
         """Apply the gradients at `scale` times the rates, and clear them."""
         self._steps += 1
         scale *= (1 - _SQUARE_DECAY**self._steps) ** 0.5 / (1 - _MEAN_DECAY**self._steps)
-        for weights, rate in self._rates.items():
+        for weights, (rate, epsilon) in self._rates.items():
             gradient, weights.grad = weights.grad, None
             if gradient is None:
                 continue
@@ -38,17 +38,24 @@ class Adam:
                 rows = np.arange(len(values))
             slopes = np.atleast_2d(gradient.contiguous().numpy())
             means, squares = self._moments[weights]
-            _update(values, means, squares, rows, slopes, np.float32(rate * scale))
+            _update(values, means, squares, rows, slopes, rate * scale, epsilon)
 
 
 @kernel
 def _update(
-    values: Floats, means: Floats, squares: Floats, rows: Ints, slopes: Floats, rate: np.float32
+    values: Floats,
+    means: Floats,
+    squares: Floats,
+    rows: Ints,
+    slopes: Floats,
+    rate: float,
+    epsilon: float,
 ) -> None:
     mean_gain, square_gain = np.float32(1 - _MEAN_DECAY), np.float32(1 - _SQUARE_DECAY)
+    step, floor = np.float32(rate), np.float32(epsilon)
     for place, row in enumerate(rows):
         value, mean, square, slope = values[row], means[row], squares[row], slopes[place]
         for j in range(len(value)):
             mean[j] += mean_gain * (slope[j] - mean[j])
             square[j] += square_gain * (slope[j] * slope[j] - square[j])
-            value[j] -= rate * mean[j] / (np.sqrt(square[j]) + np.float32(_EPSILON))
+            value[j] -= step * mean[j] / (np.sqrt(square[j]) + floor)

@@ -24,10 +24,12 @@ from wordspectra.tasks.table import Entries, movable_words
 
 _FILTERS = 512
 _MOST_DIMENSIONS = 50
-_BLANKING = 0.35  # the share of words that training leaves out, at random
+_BLANKING = 0.3  # the share of words that training leaves out, at random
 _MARGIN_WEIGHT = 1.5  # turns the n-gram classifier's margins into about log-probabilities
-_FORGETTING = (100.0, 0.0)
-_SCHEDULE = Schedule(epochs=5, batch_items=64, batch_tokens=50_000, rate=3e-3, word_rate=2e-2)
+_FORGETTING = (40.0, 0.0)
+_SCHEDULE = Schedule(
+    epochs=5, batch_items=64, batch_tokens=50_000, rate=1.2e-3, word_rate=0.15, word_damping=1e-5
+)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import math
 
 from wordspectra.progress import stage
-from wordspectra.tasks.adam import Adam
+from wordspectra.tasks.adam import EPSILON, Adam
 from wordspectra.tasks.layers import Random
 from wordspectra.tasks.network import Data, Example, Network
 
@@ -23,8 +23,9 @@ def fit(
     if epochs is None:
         steps = sum(1 for _ in network.batches(train, noise))
         epochs = max(schedule.epochs, min(math.ceil(_FEWEST_STEPS / steps), _MOST_EPOCHS))
-    rates = dict.fromkeys(network.parameters(), schedule.rate)
-    optimizer = Adam({**rates, network.table.shifts: schedule.word_rate})
+    rates = dict.fromkeys(network.parameters(), (schedule.rate, EPSILON))
+    rates[network.table.shifts] = schedule.word_rate, schedule.word_damping
+    optimizer = Adam(rates)
     history: list[float] = []
     done = 0
     with stage("training", epochs * int(lengths.sum()), "words") as advance:

@@ -32,6 +32,7 @@ class Schedule:
     batch_tokens: int
     rate: float
     word_rate: float
+    word_damping: float  # Adam's epsilon for the table: a large one slows the rare words
 
 
 @dataclass(frozen=True)

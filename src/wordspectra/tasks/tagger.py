@@ -36,14 +36,16 @@ from wordspectra.tasks.traits import traits_of
 
 _WINDOW = 5
 _HIDDEN = 300
-_MOST_DIMENSIONS = 64
+_MOST_DIMENSIONS = 100
 _TRAIT_WIDTH = {"paper": 8, "extended": 24}
 _TRAIT_MIN_COUNT = 3
 _SUMMARY_WIDTH, _CONTEXT_HIDDEN = 48, 150
 _PASSAGE_TOKENS = 500
-_WORD_DROPOUT, _HIDDEN_DROPOUT = 0.25, 0.3
-_FORGETTING = (10.0, 0.3)
-_SCHEDULE = Schedule(epochs=16, batch_items=64, batch_tokens=500, rate=2e-3, word_rate=2e-2)
+_INPUT_DROPOUT, _WIDE_INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.25, 0.4, 0.3
+_FORGETTING = (3.0, 0.3)
+_SCHEDULE = Schedule(
+    epochs=14, batch_items=64, batch_tokens=500, rate=2e-3, word_rate=0.03, word_damping=1e-5
+)
 
 
 @dataclass(frozen=True)
@@ -165,11 +167,12 @@ class Tagger(Network[Document, TaggerData]):
         forms = data.tokens.ids[positions]
         words, word_of_token = np.unique(data.words[forms], return_inverse=True)
         vectors = pick(self.table(data.entries, words, noise, _FORGETTING), word_of_token)
-        vectors = self.narrowing(dropout(vectors, _WORD_DROPOUT, noise))
+        rate = _WIDE_INPUT_DROPOUT if vectors.shape[1] > _MOST_DIMENSIONS else _INPUT_DROPOUT
+        vectors = self.narrowing(dropout(vectors, rate, noise))
         rows, row_of_trait = np.unique(data.traits[forms], return_inverse=True)
         traits = pick(pick_sparsely(self.traits, rows), row_of_trait).sum(1)
         if self.extended:
-            traits = dropout(traits, _WORD_DROPOUT, noise)
+            traits = dropout(traits, _INPUT_DROPOUT, noise)
         windows = _windows(starts)
         inputs = torch.cat([torch.cat([vectors, traits], 1), self.padding])
         hidden = hardtanh(self.hidden(pick(inputs, windows).flatten(1)))
