@@ -103,6 +103,8 @@ def test_auto_is_not_fooled_by_luck(truth, write_pairs, tmp_path):
         refined = ws.refine(vectors, on=pairs, save_map=tmp_path / "map")
         assert np.array_equal(refined.matrix, truth.matrix)
     assert refined.spelling is spelling
+    with pytest.warns(WordspectraWarning, match="cannot guess"):
+        assert ws.refine(vectors, method="center").spelling is None
     assert "unchanged" in str(describe(refined))
     assert np.array_equal(ws.refine(truth, map=tmp_path / "map").matrix, truth.matrix)
 

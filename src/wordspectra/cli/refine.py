@@ -43,8 +43,8 @@ def run(
     method
         auto measures candidates on --on, and changes nothing unless one is a real gain.
     on
-        A named set, or a file of rated pairs or of analogies. Repeat it for more. By default, the
-        sets of evaluate.
+        A named set, or a file of rated pairs or of analogies. Repeat it for more.
+        By default, the sets of evaluate.
     start
         The frequency rank at which the window starts: 7000, or 0 for a linear method.
     length

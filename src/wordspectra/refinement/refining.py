@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from wordspectra.embeddings import Embeddings
-from wordspectra.errors import WordspectraError
+from wordspectra.errors import WordspectraError, warn
 from wordspectra.evaluation.bootstrap import Estimate
 from wordspectra.evaluation.defaults import SETS
 from wordspectra.evaluation.frequency import frequency_order, warn_if_unranked
@@ -112,6 +112,8 @@ def _apply(
         )
         same.spelling, same.projection = vectors.spelling, vectors.projection
         return same
+    if vectors.spelling or vectors.projection:
+        warn("the refined vectors cannot guess or infer unknown words: keep the originals for that")
     with stage("re-embedding", len(vectors), "words") as advance:
         matrix = fitted.transform(vectors.matrix, threads=threads, advance=advance)
     return vectors.with_matrix(matrix, {"step": "refine", **fitted.settings, **record})
