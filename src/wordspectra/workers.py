@@ -23,7 +23,7 @@ Calls = Iterable[tuple[Any, ...]]
 
 _RUNTIME_BYTES = 230_000_000  # Python with NumPy, SciPy and Numba loaded
 _TASK_BYTES = 130_000_000  # the most that one call on a shard or a row block holds at once
-_MOST_WORKING_BYTES = 600_000_000
+MOST_WORKING_BYTES = 600_000_000
 
 
 class Workers(Protocol):
@@ -85,9 +85,9 @@ class LocalWorkers:
         memory: int | str | None = None,
         scratch: PathLike | None = None,
     ) -> None:
-        self._budget = budget_bytes(memory)
+        self.budget = budget_bytes(memory)
         self._most_threads = thread_count(threads)
-        self._scratch = scratch
+        self.scratch = scratch
         self._lock = threading.RLock()
         self._resident: weakref.WeakKeyDictionary[Block, int] = weakref.WeakKeyDictionary()
         if scratch is not None:
@@ -95,16 +95,16 @@ class LocalWorkers:
         self.reserve(0)
 
     def reserve(self, size: int) -> None:
-        free = self._budget - _RUNTIME_BYTES - size
+        free = self.budget - _RUNTIME_BYTES - size
         if free < _TASK_BYTES:
             raise WordspectraError(
-                f"--memory {size_text(self._budget)} is too small: this needs at least "
+                f"--memory {size_text(self.budget)} is too small: this needs at least "
                 f"{size_text(_RUNTIME_BYTES + size + _TASK_BYTES)}"
                 + (", or a smaller --dim or larger --min-count" if size else "")
             )
         self.threads = min(self._most_threads, free // _TASK_BYTES)
         free -= self.threads * _TASK_BYTES
-        self.working_bytes = min(free // 2, _MOST_WORKING_BYTES)
+        self.working_bytes = min(free // 2, MOST_WORKING_BYTES)
         self._room = free - self.working_bytes
         file = self._scratch_file()
         while sum(self._resident.values()) > self._room:
@@ -129,7 +129,7 @@ class LocalWorkers:
 
     def _scratch_file(self) -> Callable[[], ScratchFile]:
         """One file for the blocks of one stage, made when first needed, and freed with them."""
-        return cache(partial(ScratchFile, self._scratch))
+        return cache(partial(ScratchFile, self.scratch))
 
     def _store(self, value: Any, file: Callable[[], ScratchFile]) -> Block:
         size = sum(array.nbytes for array in value)

@@ -7,9 +7,10 @@ import numpy as np
 
 from wordspectra.arrays import Array, Bytes, Ints
 from wordspectra.jit import inline, kernel
-from wordspectra.linalg.intrinsics import eight_bytes
+from wordspectra.linalg.intrinsics import leading_bytes, prefetch
 
 PADDING = 8  # strings are read eight bytes at a time, so their buffer goes on past the last one
+_LOOKAHEAD = 12
 _NEWLINE = ord("\n")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -46,9 +47,9 @@ class Strings(NamedTuple):
         return str(self.pack(chosen)[0][:-PADDING].data, "utf-8")
 
     def hashes(self) -> Array:
-        hashes = np.empty(len(self.starts), np.uint32)
-        _hash_all(*self, hashes)
-        return hashes
+        """Not the table's own hash: strings that share this one must still spread over a table."""
+        keys = _keys(*self)[:-_LOOKAHEAD]
+        return (keys ^ (keys >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(40)
 
 
 class StringTable:
@@ -67,21 +68,21 @@ class StringTable:
 
     def add(self, strings: Strings) -> Ints:
         """The number of each string, none of which is empty. New ones get new numbers."""
-        numbers = np.empty(len(strings.starts), np.int32)
-        done = 0
-        while True:
-            done, self.size = _add(
-                *strings, done, self._slots, self._data, self._bounds, self.size, numbers
-            )
-            if done == len(numbers):
-                return numbers
-            self._grow()
+        return self._numbers(strings, adding=True)
 
     def find(self, strings: Strings) -> Ints:
         """The number of each string, or -1."""
-        numbers = np.empty(len(strings.starts), np.int32)
-        _find(*strings, self._slots, self._data, self._bounds, numbers)
-        return numbers
+        return self._numbers(strings, adding=False)
+
+    def _numbers(self, strings: Strings, adding: bool) -> Ints:
+        keys, numbers = _keys(*strings), np.empty(len(strings.starts), np.int32)
+        done = 0
+        while True:
+            table = (self._slots, self._data, self._bounds, self.size)
+            done, self.size = _look_up(*strings, keys, done, *table, adding, numbers)
+            if done == len(numbers):
+                return numbers
+            self._grow()
 
     def _grow(self) -> None:
         if self.size < len(self._bounds) - 1:
@@ -93,90 +94,68 @@ class StringTable:
 
 
 @inline
-def _piece(data: Bytes, start: int, end: int) -> np.uint64:
-    """The next eight bytes, or as many as are left before `end`."""
-    unused = np.uint64(64 - 8 * min(end - start, 8))
-    return eight_bytes(data, start) << unused
-
-
-@inline
-def _key(data: Bytes, start: int, end: int) -> np.uint64:
-    """A short string is its own key, and then needs no comparison of bytes."""
-    key = _piece(data, start, end)
-    for position in range(start + 8, end, 8):
-        key = (key ^ (key >> np.uint64(29))) * _MULTIPLIER + _piece(data, position, end)
-    return key
-
-
-@inline
 def _hash(key: np.uint64) -> np.uint64:
     return ((key ^ (key >> np.uint64(32))) * _MULTIPLIER) >> np.uint64(32)
 
 
 @kernel
-def _probe(
-    data: Bytes, start: int, end: int, slots: Array, stored: Bytes, bounds: Ints
-) -> tuple[np.uint64, np.uint64, int]:
-    """A string's key, the slot where it is or would go, and its number or -1."""
-    key = _key(data, start, end)
-    mask = np.uint64(len(slots) - 1)
-    slot = _hash(key) & mask
-    while slots[slot, 1]:
-        if slots[slot, 0] == key and np.int64(slots[slot, 1] >> np.uint64(32)) == end - start:
-            number = np.int64(np.uint32(slots[slot, 1]))
-            difference = np.uint64(0)
-            for offset in range(8, end - start, 8):  # the key and the rest settle the first eight
-                theirs = _piece(stored, bounds[number] + offset, bounds[number + 1] - 1)
-                difference |= _piece(data, start + offset, end) ^ theirs
-            if not difference:
-                return key, slot, number
-        slot = (slot + np.uint64(1)) & mask
-    return key, slot, -1
+def _keys(data: Bytes, starts: Ints, ends: Ints) -> Array:
+    """A short string is its own key, and then needs no comparison of bytes."""
+    keys = np.empty(len(starts) + _LOOKAHEAD, np.uint64)
+    for i in range(len(starts)):
+        key = leading_bytes(data, starts[i], ends[i] - starts[i])
+        for position in range(starts[i] + 8, ends[i], 8):
+            key = (key ^ (key >> np.uint64(29))) * _MULTIPLIER
+            key += leading_bytes(data, position, ends[i] - position)
+        keys[i] = key
+    keys[len(starts) :] = 0
+    return keys
 
 
 @kernel
-def _add(
+def _look_up(
     data: Bytes,
     starts: Ints,
     ends: Ints,
+    keys: Array,
     first: int,
     slots: Array,
     stored: Bytes,
     bounds: Ints,
     size: int,
+    adding: bool,
     numbers: Ints,
 ) -> tuple[int, int]:
-    """Add strings from `first` until the table is full. Gives how many are done, and its size."""
-    for i in range(first, len(starts)):
+    """Number strings from `first` until the table is full. Gives how many are done, and its size."""
+    mask = np.uint64(len(slots) - 1)
+    for i in range(np.uint64(first), np.uint64(len(starts))):
+        prefetch(slots, 2 * np.int64(_hash(keys[i + np.uint64(_LOOKAHEAD)]) & mask))
         start, length = starts[i], ends[i] - starts[i]
-        key, slot, number = _probe(data, start, start + length, slots, stored, bounds)
-        if number < 0:
+        slot, number = _hash(keys[i]) & mask, -1
+        while slots[slot, 1]:
+            if slots[slot, 0] == keys[i] and np.int64(slots[slot, 1] >> np.uint64(32)) == length:
+                candidate = np.uint32(slots[slot, 1])
+                difference = np.uint64(0)
+                # The key and the later bytes settle the first eight.
+                for offset in range(8, length, 8):
+                    theirs = leading_bytes(stored, bounds[candidate] + offset, length - offset)
+                    difference |= leading_bytes(data, start + offset, length - offset) ^ theirs
+                if not difference:
+                    number = np.int64(candidate)
+                    break
+            slot = (slot + np.uint64(1)) & mask
+        if number < 0 and adding:
             at = bounds[size]
             if size == len(bounds) - 1 or at + length + 1 + PADDING > len(stored):
-                return i, size
+                return np.int64(i), size
             for offset in range(length):
-                stored[at + offset] = data[start + offset]
+                stored[np.uint64(at + offset)] = data[np.uint64(start + offset)]
             bounds[size + 1] = at + length + 1
-            slots[slot, 0], slots[slot, 1] = key, length << 32 | size
+            slots[slot, 0], slots[slot, 1] = keys[i], length << 32 | size
             number = size
             size += 1
         numbers[i] = number
     return len(starts), size
-
-
-@kernel
-def _find(
-    data: Bytes, starts: Ints, ends: Ints, slots: Array, stored: Bytes, bounds: Ints, numbers: Ints
-) -> None:
-    for i in range(len(starts)):
-        numbers[i] = _probe(data, starts[i], ends[i], slots, stored, bounds)[2]
-
-
-@kernel
-def _hash_all(data: Bytes, starts: Ints, ends: Ints, hashes: Array) -> None:
-    for i in range(len(starts)):
-        # Not the table's own hash: strings that share this one must still spread over a table.
-        hashes[i] = _hash(_key(data, starts[i], ends[i]) * _MULTIPLIER)
 
 
 @kernel

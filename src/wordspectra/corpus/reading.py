@@ -59,7 +59,7 @@ def encode(
     paths = None if isinstance(text, Corpus) else as_paths(text)
     with showing_progress(progress):
         if isinstance(text, Corpus):
-            choose_tokenizer(asked, [text], False)
+            choose_tokenizer(asked, [text.tokenizer], False)
             return replace(text, workers=workers)
         if paths is None:
             items, tokens = peek_items(text)
@@ -70,7 +70,9 @@ def encode(
 
         files = [file for path in paths for file in list_files(path)]
         saved = {file: open_corpus(file, workers) for file in files if is_container(file)}
-        rules = choose_tokenizer(asked, list(saved.values()), tokenizer is not None)
+        rules = choose_tokenizer(
+            asked, [each.tokenizer for each in saved.values()], tokenizer is not None
+        )
         parts = []
         for is_saved, run in groupby(files, saved.__contains__):
             if is_saved:
@@ -87,18 +89,18 @@ def encode(
 
 
 def choose_tokenizer(
-    asked: dict[str, bool | None], saved: list[Corpus], already_cut: bool
+    asked: dict[str, bool | None], saved: list[Tokenizer], already_cut: bool
 ) -> Tokenizer:
     """The rules that were asked for, which must be those of any text that is encoded already."""
     given = {name: value for name, value in asked.items() if value is not None}
     if not saved:
         as_given = already_cut or given.get("pretokenized", False)
         return Tokenizer(**{"lowercase": not as_given, **given, "pretokenized": as_given})
-    rules = replace(saved[0].tokenizer, **given)
-    for corpus in saved:
-        if corpus.tokenizer != rules:
+    rules = replace(saved[0], **given)
+    for earlier in saved:
+        if earlier != rules:
             raise WordspectraError(
-                f"a corpus was encoded with {corpus.tokenizer}, and cannot be read with {rules}: "
+                f"a corpus was encoded with {earlier}, and cannot be read with {rules}: "
                 "drop the option, or encode the text again"
             )
     return rules

@@ -54,7 +54,7 @@ class _ByteRules(NamedTuple):
 
 def encode_shard(text: bytes, tokenizer: Tokenizer, already_cut: bool) -> Shard:
     """Encode UTF-8 text. If it is `already_cut`, SEPARATOR alone stands between its words."""
-    table = StringTable(len(text) >> 8)
+    table = StringTable(min(len(text) >> 4, (1 << 17) - 1))
     table.add(Strings.of([LINE_END, DOCUMENT_END]))
     rules = _byte_rules(tokenizer, already_cut)
     forms = _scan(text, rules, table)

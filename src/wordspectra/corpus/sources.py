@@ -9,6 +9,7 @@ from typing import Any
 
 from wordspectra.corpus.shards import DOCUMENT_END, LINE_END
 from wordspectra.errors import WordspectraError
+from wordspectra.formats.remote import is_url, list_url
 from wordspectra.formats.tables import is_table, read_text_column
 from wordspectra.formats.textfile import STANDARD_INPUT, Paths, read_chunks, zip_members
 from wordspectra.tokens import SEPARATOR
@@ -31,15 +32,16 @@ def as_paths(source: Any) -> list[str] | None:
 
 
 def _names_a_file(item: Any) -> bool:
-    if isinstance(item, str):
-        return os.path.exists(item) or ("://" in item and len(item.split()) == 1)  # noqa: PTH110
-    return isinstance(item, os.PathLike)
+    # Not a URL: a list of those may well be a log to learn from.
+    return isinstance(item, os.PathLike) or (isinstance(item, str) and os.path.exists(item))  # noqa: PTH110
 
 
 def list_files(path: str) -> list[str]:
     """The files that a path stands for, in a fixed order. Hidden files are passed over."""
     if path == STANDARD_INPUT:
         return [path]
+    if is_url(path):
+        return list_url(path)
     path = os.path.expanduser(path)  # noqa: PTH111
     if os.path.isdir(path):  # noqa: PTH112
         names = sorted(name for name in os.listdir(path) if not name.startswith("."))  # noqa: PTH208
@@ -144,12 +146,11 @@ def _whole_lines(chunks: Iterable[str]) -> Iterator[str]:
 
 def shard_texts(pieces: Iterable[bytes], already_cut: bool) -> Iterator[bytes]:
     """Regroup a stream into shards, cut at a line's end where there is one, else between words."""
-    gaps = [SEPARATOR.encode()] if already_cut else [b" ", b"\t"]
     held: list[bytes] = []
     size = 0
     for piece in pieces:
         while size + len(piece) > SHARD_BYTES:
-            cut = _cut_point(piece, SHARD_BYTES - size, gaps)
+            cut = cut_point(piece, SHARD_BYTES - size, already_cut)
             if cut == 0 and size + len(piece) <= 2 * SHARD_BYTES:
                 break  # the gap may be in the next piece
             cut = cut or _character_start(piece, min(len(piece), SHARD_BYTES))
@@ -161,9 +162,10 @@ def shard_texts(pieces: Iterable[bytes], already_cut: bool) -> Iterator[bytes]:
         yield b"".join(held)
 
 
-def _cut_point(piece: bytes, wanted: int, gaps: list[bytes]) -> int:
+def cut_point(piece: bytes, wanted: int, already_cut: bool) -> int:
     """Just after the first end, or failing that the first gap, from `wanted` on. 0 for none."""
     start = max(wanted, 0)
+    gaps = [SEPARATOR.encode()] if already_cut else [b" ", b"\t"]
     for marks in ([LINE_END, DOCUMENT_END], gaps):
         found = [piece.find(mark, start, start + SHARD_BYTES) for mark in marks]
         if max(found) >= 0:

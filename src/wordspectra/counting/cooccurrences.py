@@ -109,9 +109,8 @@ def count(
     # Two bytes a token for the stream, four for each occurrence, and four for each row.
     call_bytes = 2 * max(s.words + s.lines + s.documents for s in corpus.summaries)
     call_bytes += 4 * (int(occurrences.sum()) // len(calls) + plan.row_count)
-    segment_count = max(
-        len(calls) * call_bytes // max(workers.working_bytes, 1) + 1, workers.places
-    )
+    rounds = len(calls) * call_bytes // max(workers.working_bytes * workers.places, 1) + 1
+    segment_count = rounds * workers.places
     pieces = []
     with stage("Counting contexts", corpus.word_count, "words") as advance:
         for segment in blocks(len(calls), -(-len(calls) // segment_count)):

@@ -16,6 +16,7 @@ from xopen import xopen
 
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.atomic import PathLike
+from wordspectra.formats.remote import is_url, open_url
 
 STANDARD_INPUT = "-"
 ENCODING = "utf-8"
@@ -44,11 +45,22 @@ def zip_members(archive: zipfile.ZipFile) -> list[str]:
 
 @contextmanager
 def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
-    """The decompressed bytes of a file, of `-`, or of a member named as `archive.zip/member`."""
+    """As `open_stored`, decompressed."""
+    with open_stored(path) as stored, xopen(stored, "rb", threads=0) as file:
+        yield cast(BinaryIO, file)
+
+
+@contextmanager
+def open_stored(path: PathLike) -> Iterator[BinaryIO]:
+    """The bytes of a file, a URL, `-`, or a member named as `archive.zip/member`."""
     try:
         with ExitStack() as stack:
-            raw = sys.stdin.buffer if path == STANDARD_INPUT else _open_raw(Path(path), stack)
-            yield cast(BinaryIO, stack.enter_context(xopen(raw, "rb", threads=0)))
+            if path == STANDARD_INPUT:
+                yield sys.stdin.buffer
+            elif is_url(path):
+                yield stack.enter_context(open_url(str(path)))
+            else:
+                yield _open_raw(Path(path), stack)
     except OSError as error:
         raise WordspectraError(f"cannot read {path}: {error.strerror or error}") from error
     except Exception as error:
@@ -100,7 +112,8 @@ def decode(pieces: Iterable[bytes], name: PathLike, encoding: str = ENCODING) ->
     line = 1
     try:
         for text in webencodings.iter_decode(pieces, codec, errors="strict")[0]:
-            text = newlines.decode(text)
+            if "\r" in text or newlines.getstate()[1]:  # looking is far quicker than translating
+                text = newlines.decode(text)
             line += text.count("\n")
             yield text
     except UnicodeDecodeError as error:

@@ -15,15 +15,16 @@ def element_pointer(context: Any, builder: Any, kind: Any, array: Any, index: An
 
 
 @intrinsic
-def eight_bytes(_: Any, data: Any, index: Any) -> Any:
-    """data[index : index + 8] as one integer, at any alignment."""
+def leading_bytes(_: Any, data: Any, index: Any, length: Any) -> Any:
+    """The first min(length, 8) bytes from data[index] as one integer. It reads all eight."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(
-            element_pointer(context, builder, data, *values, ir.IntType(64)), align=1
-        )
+        word, (array, start, count) = ir.IntType(64), values
+        loaded = builder.load(element_pointer(context, builder, data, array, start, word), align=1)
+        wanted = builder.select(builder.icmp_signed("<", count, word(8)), count, word(8))
+        return builder.shl(loaded, builder.sub(word(64), builder.mul(wanted, word(8))))
 
-    return types.uint64(data, types.intp), generate
+    return types.uint64(data, types.intp, types.intp), generate
 
 
 @intrinsic
