@@ -1,0 +1,85 @@
+"""The default method: what it learns from contexts, and from spelling."""
+
+import lzma
+import random
+
+import numpy as np
+import pytest
+from texts import SYLLABLES, topic_words
+
+import wordspectra as ws
+
+
+def topic_precision(vectors, topics):
+    topic_of = {word: number for number, words in enumerate(topics) for word in words}
+    known = [word for word in topic_of if word in vectors.vocabulary]
+    found = vectors.nearest(known, top=5)
+    pairs = zip(known, found, strict=True)
+    return np.mean([topic_of.get(n.word) == topic_of[word] for word, near in pairs for n in near])
+
+
+def lines_of(topics, count=8000):
+    draw = random.Random(0)
+    return [" ".join(draw.choices(draw.choice(topics), k=12)) for _ in range(count)]
+
+
+def test_neighbours_share_a_topic(text):
+    vectors = ws.train(text, dim=16)
+    assert topic_precision(vectors, topic_words()) > 0.98
+    np.testing.assert_allclose(np.linalg.norm(vectors.matrix, axis=1), 1, atol=1e-5)
+
+
+def test_analogies_follow_planted_structure():
+    draw = random.Random(0)
+    lines = []
+    for _ in range(20_000):
+        stem, form = draw.randrange(25), draw.randrange(4)
+        around = [f"about{stem}x{draw.randrange(4)}", f"when{form}x{draw.randrange(4)}"]
+        lines.append(f"{around[0]} s{stem}f{form} {around[1]}")
+    vectors = ws.train(lines, dim=40, spelling=False)
+    right = [
+        vectors.analogy("s0f0", f"s0f{form}", f"s{stem}f0")[0].word == f"s{stem}f{form}"
+        for stem in range(1, 25)
+        for form in range(1, 4)
+    ]
+    assert np.mean(right) > 0.9
+
+
+@pytest.mark.parametrize("alphabet", [SYLLABLES, [chr(0x4E00 + i) for i in range(70)]])
+def test_spelling_guesses_unseen_words(alphabet, tmp_path):
+    draw = random.Random(0)
+    stems = ["".join(draw.sample(alphabet, 3)) for _ in range(30)]
+    topics = [[stem + ending for ending in alphabet[:20]] for stem in stems]
+    ws.train(lines_of(topics), dim=32, pretokenized=True).save(tmp_path / "vectors.safetensors")
+    vectors = ws.load(tmp_path / "vectors.safetensors")
+    for stem, topic in zip(stems, topics, strict=True):
+        assert stem + alphabet[-1] not in vectors.vocabulary
+        assert vectors.nearest(stem + alphabet[-1], top=1)[0].word in topic
+
+
+def test_spelling_does_nothing_for_arbitrary_ids():
+    ids = [f"{number:06d}" for number in random.Random(0).sample(range(10**6), 1200)]
+    lines = lines_of([ids[i::30] for i in range(30)])
+    vectors = ws.train(lines, dim=32)
+    assert vectors.spelling is None
+    assert np.array_equal(vectors.matrix, ws.train(lines, dim=32, spelling=False).matrix)
+
+
+def test_infers_a_word_from_its_contexts(text, tmp_path):
+    ws.train(text, dim=16, phrases=True).save(tmp_path / "vectors.safetensors")
+    vectors = ws.load(tmp_path / "vectors.safetensors")
+    for topic in topic_words()[:3]:
+        lines = [f"{topic[i]} {topic[i + 1]} brand new {topic[i + 2]}" for i in range(12)]
+        new = ws.infer(vectors, "brand new", lines)
+        assert len(set(vectors.nearest(new["brand_new"]).words) & set(topic)) >= 8
+    with pytest.raises(ws.WordspectraError, match="never occurs"):
+        ws.infer(vectors, "absent", lines)
+
+
+def test_quality_on_real_text(shared_data, monkeypatch):
+    monkeypatch.setenv("WORDSPECTRA_DATA", str(shared_data / "sets"))
+    with lzma.open(shared_data / "corpus" / "wiki-0.txt.xz", "rt", encoding="utf-8") as file:
+        lines = file.readlines(25_000_000)
+    vectors = ws.train(lines, dim=100, min_count=10)
+    assert "piano" in vectors.nearest("violin").words
+    assert vectors.analogy("good", "better", "large")[0].word == "larger"

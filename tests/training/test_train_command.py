@@ -1,0 +1,82 @@
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import wordspectra as ws
+
+
+def test_standard_input_gives_what_python_gives(cli, text, tmp_path):
+    output = tmp_path / "command.safetensors"
+    result = cli("train", "-", "-o", output, "--dim", 8, stdin=text.read_text())
+    assert result.stdout == ""
+    ws.train(text, dim=8).save(tmp_path / "python.safetensors")
+    assert output.read_bytes() == (tmp_path / "python.safetensors").read_bytes()
+    assert json.loads(cli("info", output, "--json").stdout)["settings"]["method"] == "spectra"
+
+
+def test_the_library_is_silent(text, capfd):
+    ws.train(text, dim=8)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("corpus", "options", "message"),
+    [
+        (["a b c"] * 9, {}, "lower --dim or --min-count"),
+        (["a b c"], {}, "lower --min-count"),
+        (["a", "b", "c"] * 9, {"dim": 2}, "--paragraphs"),
+        (["a b c"] * 9, {"dim": 3, "contexts": 2}, "raise --contexts"),
+        (["a b c"] * 9, {"window": 0}, "--window must be at least 1"),
+        (["a b c"] * 9, {"window": 500}, "--window must be at most"),
+        (["a b c"] * 9, {"method": "glove"}, "use spectra, hpca, epca"),
+        (["a b c"] * 9, {"scratch": "no/such/folder"}, "--scratch"),
+    ],
+)
+def test_mistakes_name_the_option(corpus, options, message):
+    with pytest.raises(ws.WordspectraError, match=message):
+        ws.train(corpus, **options)
+
+
+def test_a_bad_output_is_refused_before_the_input_is_read(cli, text, tmp_path):
+    for output, message in (("missing/out.txt", "create the folder"), ("out.xyz", "--format")):
+        assert message in cli("train", "absent.txt", "-o", tmp_path / output, fails=True).stderr
+    assert "would replace" in cli("train", text, "-o", text, fails=True).stderr
+
+
+def test_progress_shows_on_a_terminal_and_ctrl_c_keeps_the_old_file(text, tmp_path):
+    output = tmp_path / "vectors.txt"
+    output.write_text("old")
+    terminal, its_end = pty.openpty()
+    command = [sys.executable, "-m", "wordspectra", "train", "-", "-o", output]
+    process = subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stderr=its_end,
+        env={**os.environ, "TERM": "xterm"},
+        # A shell starts a background job with Ctrl-C ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    with process:
+        process.stdin.write(text.read_bytes())
+        shown = b""
+        while b"B/s" not in shown:
+            shown += os.read(terminal, 4096)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+    assert b"Reading" in shown
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_infer_prints_neighbours(cli, text, tmp_path):
+    vectors = ws.train(text, dim=8)
+    vectors.save(tmp_path / "vectors.safetensors")
+    first, second = vectors.words[5], vectors.nearest(vectors.words[5])[0].word
+    (tmp_path / "new.txt").write_text(f"{first} gizmo {second}\n" * 5)
+    result = cli("infer", tmp_path / "vectors.safetensors", "gizmo", "--text", tmp_path / "new.txt")
+    expected = vectors.nearest(ws.infer(vectors, "gizmo", tmp_path / "new.txt")["gizmo"])
+    assert all(neighbor.word in result.stdout for neighbor in expected)
