@@ -1,11 +1,12 @@
-"""Time a whole process, or a call."""
+"""Time a whole process or a call, and print the results."""
 
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -40,3 +41,10 @@ def best_seconds(call: Callable[[], object], repeats: int = 3) -> float:
         call()
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """As Markdown, each row as soon as it is known."""
+    for row in chain([header, ["---"] * len(header)], rows):
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+    print()

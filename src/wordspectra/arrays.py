@@ -10,3 +10,7 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
+
+# In a kernel, Python's numbers and NumPy's are the same thing.
+Whole = int | np.integer[Any]
+Real = float | np.floating[Any]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,6 +27,11 @@ def inline(function: Function) -> Function:
     """A helper that is compiled into the kernels that call it. Keep it in their file: the cache
     notices changes only there."""
     return cast(Function, numba.njit(inline="always")(function))
+
+
+def intrinsic(generator: Callable[..., Any]) -> Callable[..., Any]:
+    """An operation for kernels, written in LLVM's terms. Callers leave out the first argument."""
+    return numba.extending.intrinsic(generator)
 
 
 class _Announcer(event.Listener):

@@ -138,16 +138,18 @@ def train_words(
     factorising = 12 * window.contexts * (dim + 16) * (1 if method == "spectra" else 3)
     workers.reserve(held + max(factorising, spelling and spelling_bytes(len(vocabulary), dim)))
 
-    settings: dict[str, Any] = {}
     if method == "spectra":
         window = spectra_window(window, corpus.word_count)
-        model, matrix = fit_spectra(count(corpus, vocabulary, window), dim=dim, exponent=exponent)
+    counts = count(corpus, vocabulary, window)
+    settings: dict[str, Any] = {"cells": counts.cell_count}
+    if method == "spectra":
+        model, matrix = fit_spectra(counts, dim=dim, exponent=exponent)
         projection = projection_arrays(model)
     else:
-        counts = count(corpus, vocabulary, window)
         power = HELLINGER if method == "hpca" else EUCLIDEAN
         axes = principal_axes(counts, dim=dim, power=power, exponent=exponent)
         matrix, projection = axes.project(counts), projection_arrays(axes)
+    del counts  # spelling can use the room
     if not np.any(matrix):
         raise WordspectraError(
             "no word has other words around it: if the text has a word on each line, use "

@@ -129,7 +129,7 @@ def test_mistakes_get_clear_errors(client, idle_client, text, tmp_path, monkeypa
     with pytest.raises(ws.WordspectraError, match="a cluster reads files"):
         ws.train(iter(["some text"]), cluster=client)
     (tmp_path / "latin.txt").write_bytes(b"fine\ncaf\xe9\n")
-    with pytest.raises(ws.WordspectraError, match="line 2.*--encoding"):
+    with pytest.raises(ws.WordspectraError, match=r"line 2.*--encoding"):
         ws.train(tmp_path / "latin.txt", cluster=client)
 
 

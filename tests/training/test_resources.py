@@ -5,10 +5,14 @@ import pytest
 from texts import topic_lines
 
 import wordspectra as ws
+from wordspectra.counting.cooccurrences import Cooccurrences
 from wordspectra.counting.rows import sum_pieces
+from wordspectra.counting.window import Window
 from wordspectra.formats.mapped import ScratchFile
 from wordspectra.linalg.sparse import SparseRows
 from wordspectra.memory import budget_bytes
+from wordspectra.parallel import blocks
+from wordspectra.workers import LocalWorkers
 
 
 def saved_bytes(vectors, folder):
@@ -27,6 +31,7 @@ def test_same_bytes_for_any_threads_or_memory(text, small_blocks, method, tmp_pa
     monkeypatch.setattr(ScratchFile, "append", lambda *call: spilt.append(1) or append(*call))
     monkeypatch.setattr("wordspectra.workers._RUNTIME_BYTES", 0)
     monkeypatch.setattr("wordspectra.workers._TASK_BYTES", 1)
+    monkeypatch.setattr("wordspectra.counting.rows._GATHERED_CONTEXTS", 5_000)
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     tight = ws.train(text, memory=1_000_000, scratch=scratch, **options)
@@ -65,11 +70,6 @@ def test_an_extended_corpus_gives_the_vectors_of_all_the_text(cli, text, tmp_pat
 
 def test_more_than_2_to_the_31_cells_and_tokens():
     """The blocks are one block many times over, so the matrix is huge and takes no memory."""
-    from wordspectra.counting.cooccurrences import Cooccurrences
-    from wordspectra.counting.window import Window
-    from wordspectra.parallel import blocks
-    from wordspectra.workers import LocalWorkers
-
     height, width, copies = 64, 1 << 14, 2049
     columns = np.tile(np.arange(width, dtype=np.uint16), height)
     piece = SparseRows(
@@ -77,11 +77,12 @@ def test_more_than_2_to_the_31_cells_and_tokens():
     )
     block = sum_pieces([piece] * 3, width)
     assert (block.values == 3 * (2**31 + 1)).all()
-    assert copies * len(block.values) > 2**31
 
     workers = LocalWorkers()
     rows = blocks(copies * height, height)
     counts = Cooccurrences(Window(contexts=width), [workers.share(block)] * copies, rows, workers)
+
+    assert counts.cell_count == copies * height * width > 2**31
 
     def last_cell(block, rows):
         ends = block.starts[1:] - 1

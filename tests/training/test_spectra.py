@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from texts import SYLLABLES, topic_words
+from texts import SYLLABLES, topic_lines, topic_words
 
 import wordspectra as ws
 
@@ -69,9 +69,9 @@ def test_infers_a_word_from_its_contexts(text, tmp_path):
     ws.train(text, dim=16, phrases=True).save(tmp_path / "vectors.safetensors")
     vectors = ws.load(tmp_path / "vectors.safetensors")
     for topic in topic_words()[:3]:
-        lines = [f"{topic[i]} {topic[i + 1]} brand new {topic[i + 2]}" for i in range(12)]
+        lines = [line.replace(topic[9], "brand new") for line in topic_lines(seed=1)]
         new = ws.infer(vectors, "brand new", lines)
-        assert len(set(vectors.nearest(new["brand_new"]).words) & set(topic)) >= 8
+        assert set(vectors.nearest(new["brand_new"], top=5).words) <= set(topic)
     with pytest.raises(ws.WordspectraError, match="never occurs"):
         ws.infer(vectors, "absent", lines)
 

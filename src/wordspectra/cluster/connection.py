@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 
 import dask
 from distributed import Client, LocalCluster
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from wordspectra.cluster import workers
 from wordspectra.errors import WordspectraError

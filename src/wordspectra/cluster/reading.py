@@ -40,7 +40,7 @@ _SHARDS_PER_JOB = 4
 
 
 class _Part(NamedTuple):
-    """A whole file; or with a `span`, some bytes of a plain file or some shards of a saved corpus."""
+    """A whole file; or a `span` of a plain file's bytes, or of a saved corpus's shards."""
 
     path: str
     size: int

@@ -21,7 +21,7 @@ PATIENCE_SECONDS = 10.0  # for a scheduler to answer, or for a cluster to have a
 class _Remote(NamedTuple):
     """The handle of a block, and the worker that calls on it should go to."""
 
-    future: Future
+    future: "Future[Any]"
     home: str | None
 
 
@@ -122,7 +122,7 @@ class DaskWorkers:
         )
         return _Remote(future, home)
 
-    def _result(self, future: Future) -> Any:
+    def _result(self, future: "Future[Any]") -> Any:
         while True:
             try:
                 return future.result(timeout=1)
@@ -139,8 +139,8 @@ class DaskWorkers:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while self._client.status == "running" and not self._client.nthreads():
             if time.monotonic() > deadline:
+                address = self._client.scheduler_info()["address"]
                 raise WordspectraError(
-                    "the cluster has no workers: start some with "
-                    f"dask worker {self._client.scheduler.address}"
+                    f"the cluster has no workers: start some with dask worker {address}"
                 )
             time.sleep(0.05)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordspectra.arrays import Array, Bytes, Ints
+from wordspectra.arrays import Array, Bytes, Ints, Whole
 from wordspectra.jit import inline, kernel
 from wordspectra.linalg.intrinsics import leading_bytes, prefetch
 
@@ -76,10 +76,19 @@ class StringTable:
 
     def _numbers(self, strings: Strings, adding: bool) -> Ints:
         keys, numbers = _keys(*strings), np.empty(len(strings.starts), np.int32)
-        done = 0
+        done: Whole = 0
         while True:
-            table = (self._slots, self._data, self._bounds, self.size)
-            done, self.size = _look_up(*strings, keys, done, *table, adding, numbers)
+            done, self.size = _look_up(
+                *strings,
+                keys,
+                done,
+                self._slots,
+                self._data,
+                self._bounds,
+                self.size,
+                adding,
+                numbers,
+            )
             if done == len(numbers):
                 return numbers
             self._grow()
@@ -118,20 +127,20 @@ def _look_up(
     starts: Ints,
     ends: Ints,
     keys: Array,
-    first: int,
+    first: Whole,
     slots: Array,
     stored: Bytes,
     bounds: Ints,
     size: int,
     adding: bool,
     numbers: Ints,
-) -> tuple[int, int]:
-    """Number strings from `first` until the table is full. Gives how many are done, and its size."""
+) -> tuple[Whole, int]:
+    """Number from `first` until the table is full. Gives where it stopped, and its size."""
     mask = np.uint64(len(slots) - 1)
     for i in range(np.uint64(first), np.uint64(len(starts))):
         prefetch(slots, 2 * np.int64(_hash(keys[i + np.uint64(_LOOKAHEAD)]) & mask))
         start, length = starts[i], ends[i] - starts[i]
-        slot, number = _hash(keys[i]) & mask, -1
+        slot, number = _hash(keys[i]) & mask, np.int64(-1)
         while slots[slot, 1]:
             if slots[slot, 0] == keys[i] and np.int64(slots[slot, 1] >> np.uint64(32)) == length:
                 candidate = np.uint32(slots[slot, 1])
@@ -152,7 +161,7 @@ def _look_up(
                 stored[np.uint64(at + offset)] = data[np.uint64(start + offset)]
             bounds[size + 1] = at + length + 1
             slots[slot, 0], slots[slot, 1] = keys[i], length << 32 | size
-            number = size
+            number = np.int64(size)
             size += 1
         numbers[i] = number
     return len(starts), size

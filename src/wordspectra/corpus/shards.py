@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from wordspectra.arrays import Array, Bytes, Flags, Ints
+from wordspectra.arrays import Array, Bytes, Flags, Ints, Whole
 from wordspectra.corpus.interning import PADDING, Strings, StringTable
 from wordspectra.jit import kernel
 from wordspectra.tokens import SEPARATOR, Tokenizer
@@ -105,7 +105,7 @@ def _scan(text: bytes, rules: _ByteRules, table: StringTable) -> Ints:
     data = np.frombuffer(text, np.uint8)
     folded = np.empty(len(data) + PADDING, np.uint8)
     starts, ends = np.empty((2, _SCAN_BYTES + 2), np.int64)
-    numbers = [np.empty(0, np.int32)]
+    numbers: list[Ints] = [np.empty(0, np.int32)]
     position = 0
     while position < len(data):
         position, found = _split(data, position, rules.kind, rules.folded, folded, starts, ends)
@@ -121,7 +121,7 @@ def _unspaced_percent(text: bytes) -> int:
 @kernel
 def _split(
     data: Bytes, first: int, kinds: Bytes, folding: Bytes, folded: Bytes, starts: Array, ends: Array
-) -> tuple[int, int]:
+) -> tuple[int, Whole]:
     """Find the forms in the next stretch of bytes. Gives where it stopped, and how many."""
     last = min(first + len(starts) - 2, len(data))
     while last < len(data) and kinds[data[last - 1]] == kinds[data[last]] == _LETTER:

@@ -51,6 +51,11 @@ class Cooccurrences:
     def shape(self) -> tuple[int, int]:
         return self.rows[-1].stop, self.window.contexts
 
+    @property
+    def cell_count(self) -> int:
+        """How many cells are not zero."""
+        return sum(self.workers.fetch(_cell_count, zip(self.blocks)))
+
     def check_dim(self, dim: int) -> None:
         require_at_least(1, dim=dim)
         if dim > self.shape[1]:
@@ -138,6 +143,10 @@ def count_occurrences(
     return sum(corpus.workers.fetch(_row_lengths, calls), np.zeros(len(sequences.counts), np.int64))
 
 
+def _cell_count(block: SparseRows) -> int:
+    return len(block.columns)
+
+
 def _row_lengths(*call: Any) -> Ints:
     return np.diff(find_occurrences(*call).starts)
 
@@ -155,7 +164,7 @@ def _plan(
     """The plan, and about how many occurrences of each row it will find."""
     assert vocabulary.counts is not None
     chances = _keep_chances(vocabulary.counts, window)
-    rows = sequences or Sequences(np.arange(len(vocabulary))[:, None], vocabulary.counts * chances)
+    rows = sequences or Sequences(np.arange(len(vocabulary))[:, None], vocabulary.counts)
     spellings = [*vocabulary.words, *rows.new_words]
     words = StringTable(len(spellings))
     words.add(Strings.of(word.encode(errors="replace") for word in spellings))
@@ -163,7 +172,7 @@ def _plan(
     keep = (np.concatenate([chances, others]) * ALWAYS).astype(np.int64)
     targets = Targets.of(rows.numbers, len(spellings))
     plan = Plan(words, keep, targets, len(rows.numbers), window, sequences is not None)
-    return plan, rows.counts * float(window.draws)
+    return plan, rows.counts * (1.0 if sequences else chances) * window.draws
 
 
 def _row_blocks(occurrences: Floats, window: Window) -> list[slice]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordspectra.arrays import Array, Ints
+from wordspectra.arrays import Array, Ints, Whole
 from wordspectra.corpus.interning import StringTable
 from wordspectra.corpus.shards import DOCUMENT, LINE, Shard
 from wordspectra.counting.targets import LONGEST_SEQUENCE, Targets
@@ -79,7 +79,7 @@ def find_occurrences(
     gap = window.contexts + 1
     stream = np.full(len(words) + 2 * window.width + 1, gap, np.uint16 if gap < 1 << 16 else "u4")
     at = np.empty(len(words) + 1, np.int32)
-    position = words_before - np.count_nonzero(left >= UNKNOWN)
+    position = words_before - int(np.count_nonzero(left >= UNKNOWN))
     _select(words, position, plan.keep, window.contexts, window.width, stream, at)
     stream = stream[: at[-1] + window.width]
     stream[at[-1] :] = gap
@@ -101,7 +101,7 @@ def _depth(targets: Targets) -> int:
 
 
 @inline
-def _draw(position: int) -> int:
+def _draw(position: int) -> Whole:
     """32 well-mixed bits."""
     bits = np.uint64(position) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -139,7 +139,7 @@ def _match(
     every_occurrence: bool,
     rows: Ints,
     places: Ints,
-) -> int:
+) -> Whole:
     """List the targets that start in words[first:last]. Gives how many."""
     found = np.uint64(0)
     any_sequence = first_child[0] < len(node_row)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordspectra.arrays import Array, Ints
+from wordspectra.arrays import Array, Ints, Whole
 from wordspectra.counting.occurrences import LENGTH_BITS, Occurrences
 from wordspectra.counting.window import Window
 from wordspectra.jit import inline, kernel
@@ -12,6 +12,7 @@ from wordspectra.linalg.intrinsics import lowest_set_bit, prefetch
 from wordspectra.linalg.sparse import SparseRows
 
 _LOOKAHEAD = 16
+_GATHERED_CONTEXTS = 24_000_000
 
 
 class _Accumulator(NamedTuple):
@@ -36,8 +37,12 @@ def count_type(most: int) -> type:
 
 def count_rows(shards: list[Occurrences], rows: slice, window: Window) -> SparseRows:
     """The counts of some rows in some shards."""
+    occurrences = sum(int(shard.starts[rows.stop] - shard.starts[rows.start]) for shard in shards)
+    if len(shards) > 1 and occurrences * (window.before + window.after) > _GATHERED_CONTEXTS:
+        halves = shards[: len(shards) // 2], shards[len(shards) // 2 :]
+        return sum_pieces([count_rows(half, rows, window) for half in halves], window.contexts)
     shard_starts = [shard.starts[rows.start : rows.stop + 1] for shard in shards]
-    starts = np.sum([each - each[0] for each in shard_starts], axis=0, dtype=np.int64)
+    starts = np.array([each - each[0] for each in shard_starts]).sum(axis=0, dtype=np.int64)
     seen = np.empty((starts[-1], window.before + window.after), shards[0].stream.dtype)
     cursors = starts[:-1].copy()
     for shard, own_starts in zip(shards, shard_starts, strict=True):
@@ -46,7 +51,8 @@ def count_rows(shards: list[Occurrences], rows: slice, window: Window) -> Sparse
     dtype = count_type(seen.size * int(window.weights()[0]))
     room = np.minimum(np.diff(starts) * seen.shape[1], window.contexts).sum()
     out = _empty(len(cursors), room, window.contexts, dtype)
-    weights, row = window.weights().astype(dtype), _Accumulator.of(window.contexts, dtype)
+    weights: Ints = window.weights().astype(dtype)
+    row = _Accumulator.of(window.contexts, dtype)
     _accumulate(seen, starts, window.before, weights, window.contexts, row, *out)
     return _trimmed(out)
 
@@ -112,7 +118,7 @@ def _bump(sums: Array, bits: Array, flags: Array, column: np.uint64, amount: int
 
 
 @kernel
-def _drain(row: _Accumulator, width: int, columns: Ints, values: Array, first: int) -> int:
+def _drain(row: _Accumulator, width: int, columns: Ints, values: Array, first: int) -> Whole:
     """Move the row's cells below column `width` out, from `first` on. Gives where they end."""
     sums, bits, flags = row
     end = np.uint64(first)

@@ -157,7 +157,10 @@ def _descend(
 
         word = order[place]
         first, last = np.uint64(starts[word]), np.uint64(starts[word + 1])
-        value, ridge = np.float32(1 / np.sqrt(max(np.int64(last - first), 1))), ridges[word]
+        value, ridge = (
+            np.float32(1 / np.sqrt(max(starts[word + 1] - starts[word], 1))),
+            ridges[word],
+        )
         for k in range(len(change)):
             change[k] = left[word, k]
         for i in range(first, last):

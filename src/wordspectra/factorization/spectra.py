@@ -57,7 +57,9 @@ class ContextModel:
         return counts.map_rows(_project, self.axes.shape[1], contexts, start, steps, finish)
 
 
-Start = tuple[Handle, Floats]  # an earlier table, and the matrix that takes it to the present basis
+# An earlier table's handle, and the matrix that takes it to the present basis. A list, because
+# workers look for handles in lists.
+Start = list[Handle]
 
 
 def draws_for(corpus_words: int) -> int:
@@ -100,7 +102,7 @@ def fit_spectra(
                     break
                 shared = workers.share(contexts)
                 earlier = contexts, shared
-                rows, gram = np.empty((size, width), np.float32), 0
+                rows, gram = np.empty((size, width), np.float32), np.zeros_like(gram)
                 spans = [slice(r.start, min(r.stop, size)) for r in counts.rows if r.start < size]
                 calls = [
                     (block, span, totals[span], shared, start, weights[span])

@@ -42,6 +42,7 @@ def read_labelled(
 
     `split` picks the train, dev or test folder, where a folder or tar archive has those.
     """
+    pairs: Iterable[tuple[str, str]]
     if Path(path).expanduser().is_dir():
         pairs = _read_folder(Path(path).expanduser(), split, encoding)
     elif content_suffix(path) in (".tar", ".tgz"):

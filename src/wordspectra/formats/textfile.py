@@ -47,7 +47,7 @@ def zip_members(archive: zipfile.ZipFile) -> list[str]:
 def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
     """As `open_stored`, decompressed."""
     with open_stored(path) as stored, xopen(stored, "rb", threads=0) as file:
-        yield cast(BinaryIO, file)
+        yield file
 
 
 @contextmanager

@@ -12,10 +12,9 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from wordspectra.arrays import Array, Floats
-from wordspectra.jit import kernel
+from wordspectra.jit import intrinsic, kernel
 from wordspectra.linalg.intrinsics import element_pointer
 
 ROWS = 8

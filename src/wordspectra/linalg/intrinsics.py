@@ -5,7 +5,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from wordspectra.jit import intrinsic
 
 
 def element_pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any, to: Any) -> Any:
@@ -32,7 +33,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to load the cache line of element `index`, counted flat."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointer = element_pointer(context, builder, array, *values, ir.IntType(8))
+        pointer = element_pointer(context, builder, array, values[0], values[1], ir.IntType(8))
         flag = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordspectra.arrays import Array, Floats, Ints
+from wordspectra.arrays import Array, Floats, Ints, Real, Whole
 from wordspectra.jit import kernel
 from wordspectra.linalg.gathers import ROWS, add_rows, dot_rows
 from wordspectra.linalg.sparse import SparseRows
@@ -53,10 +53,10 @@ def _tabulated(power: float) -> Floats:
 def _pull(
     table: Array,
     picks: Ints,
-    count: int,
+    count: Whole,
     weights: Floats,
     targets: Floats,
-    aim: float,
+    aim: Real,
     point: Floats,
     out: Floats,
     errors: Floats,
@@ -107,7 +107,7 @@ def _improve(
         first, last = np.uint64(starts[row]), np.uint64(starts[row + 1])
         # A cell is sampled in proportion to its weight in the curvature, and always if that is big.
         rate = np.float32(
-            (_FEWEST_SAMPLES + min(last - first, len(table)) * _SAMPLED_SHARE) / ridge
+            (_FEWEST_SAMPLES + min(int(last - first), len(table)) * _SAMPLED_SHARE) / ridge
         )
         size = samples = np.uint64(0)
         owed = np.uint64(1 << 15)

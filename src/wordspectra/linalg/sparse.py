@@ -29,9 +29,6 @@ class SparseRows(NamedTuple):
         sums[filled] = np.add.reduceat(self.values, self.starts[filled], dtype=np.float64)
         return sums
 
-    def column_sums(self, width: int) -> Floats:
-        return np.bincount(self.columns, self.values, width)
-
     def times(self, table: Array) -> Floats:
         """This float32 matrix times a table as `gathers` takes it."""
         out = np.zeros((self.height, table.shape[1] * (1 + (table.dtype == np.uint32))), np.float32)
