@@ -42,6 +42,16 @@ class Container:
     arrays: dict[str, Array]
     offsets: dict[str, int]
 
+    def group(self, name: str) -> dict[str, Array]:
+        """The arrays that `grouped` put under this name."""
+        prefix = f"{name}."
+        return {n.removeprefix(prefix): a for n, a in self.arrays.items() if n.startswith(prefix)}
+
+
+def grouped(**groups: Mapping[str, Array]) -> dict[str, Array]:
+    """Each group's arrays, named `group.array`."""
+    return {f"{name}.{key}": group[key] for name, group in groups.items() for key in sorted(group)}
+
 
 def write_container(
     path: PathLike,

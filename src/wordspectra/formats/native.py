@@ -5,7 +5,7 @@ import numpy as np
 from wordspectra.arrays import Array
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.atomic import PathLike
-from wordspectra.formats.container import read_container, write_container
+from wordspectra.formats.container import grouped, read_container, write_container
 from wordspectra.formats.packed_words import PackedWords
 from wordspectra.formats.vector_data import VectorData, to_half
 
@@ -21,8 +21,7 @@ def write_native(path: PathLike, data: VectorData, half: bool) -> None:
     }
     if data.counts is not None:
         arrays["counts"] = data.counts.astype(np.int64, copy=False)
-    for group, members in (("spelling", data.spelling), ("projection", data.projection)):
-        arrays |= {f"{group}.{name}": members[name] for name in sorted(members)}
+    arrays |= grouped(spelling=data.spelling, projection=data.projection)
     write_container(path, KIND, VERSION, {"settings": data.settings}, arrays)
 
 
@@ -41,14 +40,11 @@ def read_native(path: PathLike, limit: int | None) -> VectorData:
     ):
         raise WordspectraError(f"{path} is damaged, as its parts do not fit: copy or make it again")
 
-    def group(prefix: str) -> dict[str, Array]:
-        return {n.removeprefix(prefix): a for n, a in arrays.items() if n.startswith(prefix)}
-
     return VectorData(
         words if limit is None else words.head(limit),
         matrix[:limit],
         None if counts is None else counts[:limit],
         settings,
-        group("spelling."),
-        group("projection."),
+        container.group("spelling"),
+        container.group("projection"),
     )

@@ -68,7 +68,7 @@ def read_vectors(path: PathLike, limit: int | None, encoding: str) -> tuple[str,
         return "native", read_native(Path(path).expanduser(), limit)
     is_plain = Path(path).is_file() and _extension(path) not in (*_COMPRESSIONS, "zip")
     size = Path(path).stat().st_size if is_plain else None
-    with open_bytes(path) as file, stage("reading vectors", size, "bytes") as advance:
+    with open_bytes(path) as file, stage("Reading vectors", size, "B") as advance:
 
         def read() -> bytes:
             piece = file.read(_READ_BYTES)

@@ -241,7 +241,7 @@ def write_numbers(
 
     # polars has its own threads; two here keep it busy while the last block is being written.
     parts = blocks(len(matrix), max(_WRITE_VALUES // matrix.shape[1], 1))
-    with stage("writing vectors", len(matrix), "words") as advance:
+    with stage("Writing vectors", len(matrix), "words") as advance:
         for part, text in zip(parts, ordered_map(as_text, parts, 2), strict=True):
             file.write(text)
             advance(part.stop - part.start)

@@ -70,7 +70,7 @@ def choose(
 
     candidates = list(_candidates(vectors.matrix, order))
     tried = []
-    with stage("trying candidates", len(candidates), "maps") as advance:
+    with stage("Trying candidates", len(candidates), "maps") as advance:
         for result in ordered_map(attempt, candidates, threads):
             tried += [result] if result else []
             advance(1)

@@ -95,7 +95,7 @@ def refine(
                 choice = choose(vectors, sets, order, threads)
                 fitted, record = choice.map, {"auto": _record(choice)}
             else:
-                with stage(f"fitting {method}", None, "maps"):
+                with stage(f"Fitting {method}", None, "maps"):
                     fitted = fit(vectors.matrix, method, order=order, threads=threads, **options)
         refined = _apply(fitted, vectors, record, threads)
     if save_map is not None:
@@ -114,7 +114,7 @@ def _apply(
         return same
     if vectors.spelling or vectors.projection:
         warn("the refined vectors cannot guess or infer unknown words: keep the originals for that")
-    with stage("re-embedding", len(vectors), "words") as advance:
+    with stage("Re-embedding", len(vectors), "words") as advance:
         matrix = fitted.transform(vectors.matrix, threads=threads, advance=advance)
     return vectors.with_matrix(matrix, {"step": "refine", **fitted.settings, **record})
 

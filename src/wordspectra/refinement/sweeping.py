@@ -142,7 +142,7 @@ def sweep(
     plans = {name: dict(_plan(name, base, len(vectors))) for name in studies}
     jobs = {as_options(each): each for plan in plans.values() for each in plan.values()}
     outcomes = {}
-    with showing_progress(progress), stage("sweeping", len(jobs), "maps") as advance:
+    with showing_progress(progress), stage("Sweeping", len(jobs), "maps") as advance:
         results = ordered_map(try_settings, jobs.values(), threads)
         for key, result in zip(jobs, results, strict=True):
             if isinstance(result, WordspectraError):

@@ -28,7 +28,7 @@ def fit(
     optimizer = Adam(rates)
     history: list[float] = []
     done = 0
-    with stage("training", epochs * int(lengths.sum()), "words") as advance:
+    with stage("Training", epochs * int(lengths.sum()), "words") as advance:
         for epoch in range(1, epochs + 1):
             for batch in network.batches(train, noise):
                 network.loss(train, batch, noise).backward()

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordspectra.arrays import Array
 from wordspectra.embeddings import Embeddings
 from wordspectra.errors import WordspectraError, require_extra
 from wordspectra.formats.atomic import PathLike
-from wordspectra.formats.container import read_container, write_container
+from wordspectra.formats.container import grouped, read_container, write_container
 from wordspectra.formats.packed_words import PackedWords
 from wordspectra.parallel import thread_count
 from wordspectra.spelling import Spelling
@@ -80,8 +79,7 @@ class Model:
         vectors = self._network.table.lexicon.vectors
         arrays = {"matrix": vectors.matrix, "words": vectors.vocabulary.packed.array}
         spelling = vectors.spelling.arrays if vectors.spelling else {}
-        for group, members in (("spelling", spelling), ("weights", self._network.weights())):
-            arrays |= {f"{group}.{name}": members[name] for name in sorted(members)}
+        arrays |= grouped(spelling=spelling, weights=self._network.weights())
         header = {"task": self.task, "settings": vectors.settings}
         write_container(path, KIND, VERSION, header | asdict(self._network.blueprint), arrays)
 
@@ -95,18 +93,17 @@ def load_model(path: PathLike) -> Model:
     container = read_container(Path(path).expanduser(), KIND, VERSION)
     header, arrays = container.header, container.arrays
 
-    def group(prefix: str) -> dict[str, Array]:
-        return {n.removeprefix(prefix): a for n, a in arrays.items() if n.startswith(prefix)}
-
     try:
         vectors = Embeddings(
             Vocabulary(PackedWords(arrays["words"].tobytes())),
             arrays["matrix"],
             settings=header["settings"],
-            spelling=Spelling(spelling) if (spelling := group("spelling.")) else None,
+            spelling=Spelling(spelling) if (spelling := container.group("spelling")) else None,
         )
         return Model(
-            network_class(header["task"]).restore(Lexicon(vectors), header, group("weights."))
+            network_class(header["task"]).restore(
+                Lexicon(vectors), header, container.group("weights")
+            )
         )
     except (KeyError, RuntimeError, TypeError, ValueError) as error:
         raise WordspectraError(

@@ -135,7 +135,7 @@ def tune(
     random = np.random.default_rng(seed)
     reader = Reader(task, column, label_column, encoding)
     with showing_progress(progress), architecture.repeatable():
-        with stage("reading", None, "sets") as advance:
+        with stage("Reading", None, "sets") as advance:
             train_set = reader.read(train, "train")
             dev_set, test_set = (
                 _read_optional(reader, sibling(train, split) if source is None else source, split)
@@ -154,7 +154,7 @@ def tune(
         scores = None
         predictions: list[Any] = []
         if test_set is not None:
-            with stage("testing", None, "sets"):
+            with stage("Testing", None, "sets"):
                 scores, predictions = net.evaluate(net.encode(test_set))
     settings = {"task": task, "network": network, "freeze": freeze, "seed": seed}
     settings["epochs"] = len(dev_scores)
