@@ -37,7 +37,7 @@ def infer(
     if not vectors.projection or vectors.counts is None:
         raise WordspectraError(
             "these vectors hold no projection: use the .safetensors file that `train` wrote, "
-            "before any refining or tuning"
+            "before any refining, tuning or --limit"
         )
     words = [words] if isinstance(words, str) else list(words)
     phrases = list(dict.fromkeys(tuple(vectors.tokenizer(word)) for word in words))

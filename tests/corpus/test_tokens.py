@@ -47,7 +47,9 @@ def test_a_tokenizer_function_gets_whole_lines(tmp_path):
 
 
 TRICKY = st.text(
-    st.sampled_from(list("aIlsΣσ9_'’ .=<\n\t\xa0\xad\u0301\u0307\u0338\u200d\x1c\0é中"))
+    st.sampled_from(
+        list("aIlsΣσ9_'’ .=<\n\t\xa0\xad\u0301\u0307\u0338\u200d\x1c\0é中яЯ가\u1100\u1161\u11a8")
+    )
 )
 
 

@@ -1,6 +1,6 @@
 """Encoding one shard of text. Each has its own word list, so shards need nothing from each other.
 
-Kernels split the bytes at ASCII separators and number the distinct forms. A form of ASCII letters
+Kernels split the bytes at ASCII separators and number the distinct forms. A form of plain letters
 and digits is then a word already. The others go through the Unicode rules, once each.
 """
 
@@ -22,6 +22,7 @@ LONGEST_WORD_BYTES = 250
 _GAP, _LETTER, _MARKER = 0, 1, 2
 _SCAN_BYTES = 1 << 17  # so that a scan's spans stay in cache
 _SAMPLE_BYTES = 1 << 14
+_NEVER_COMBINES = r"(?=\p{NFC_QC=Y})\p{ccc=0}"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]{7,}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{18,}"
 
 
@@ -61,6 +62,7 @@ def encode_shard(text: bytes, tokenizer: Tokenizer, already_cut: bool) -> Shard:
     form_count = table.size
 
     hard = np.flatnonzero(_any_byte(*table.strings, rules.needs_unicode))
+    hard = hard[~_all_plain(table.strings.text(hard), tokenizer)]
     resolve = tokenizer.normalize if already_cut else tokenizer.cut
     resolved = resolve(table.strings.text(hard)).encode()
     hard_words = _scan(resolved, _byte_rules(Tokenizer(lowercase=False), True), table)
@@ -98,6 +100,22 @@ def _byte_rules(tokenizer: Tokenizer, already_cut: bool) -> _ByteRules:
     for marker in LINE_END + DOCUMENT_END:
         rules.kind[marker], rules.needs_unicode[marker] = _MARKER, False
     return rules
+
+
+def _all_plain(forms: str, tokenizer: Tokenizer) -> Flags:
+    """For each line of `forms`, whether the Unicode rules would leave it as it is."""
+    codes = np.frombuffer(forms.encode("utf-32-le"), "<u4")
+    plain = np.bincount(codes, minlength=1) > 0
+    plain[plain] = [_is_plain(chr(code), tokenizer) for code in np.flatnonzero(plain).tolist()]
+    # The line end is never plain, and must be the only such character of its line.
+    others = np.cumsum(~plain[codes])[codes == ord("\n")]
+    return np.diff(others, prepend=0) == 1
+
+
+@cache
+def _is_plain(character: str, tokenizer: Tokenizer) -> bool:
+    """Whether it is a word as it stands, and no neighbour can make it anything else."""
+    return bool(regex.match(_NEVER_COMBINES, character)) and tokenizer(character) == [character]
 
 
 def _scan(text: bytes, rules: _ByteRules, table: StringTable) -> Ints:

@@ -84,9 +84,10 @@ def write_container(
 
 def is_container(path: PathLike) -> bool:
     """Whether `path` is a file that starts as safetensors does. A pipe is left unread."""
-    if not Path(path).is_file():
+    path = Path(path)
+    if not path.is_file():
         return False
-    with Path(path).open("rb") as file:
+    with path.open("rb", buffering=0) as file:
         head = file.read(_LENGTH_BYTES + 1)
     return head[4:] == b"\0\0\0\0{"
 

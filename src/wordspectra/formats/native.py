@@ -46,5 +46,6 @@ def read_native(path: PathLike, limit: int | None) -> VectorData:
         None if counts is None else counts[:limit],
         settings,
         container.group("spelling"),
-        container.group("projection"),
+        # A projection is of counts against the whole vocabulary.
+        container.group("projection") if limit is None or limit >= len(words) else {},
     )

@@ -76,7 +76,8 @@ def open_stored(path: PathLike) -> Iterator[BinaryIO]:
 
 def _open_raw(path: Path, stack: ExitStack) -> BinaryIO:
     path = path.expanduser()
-    zips = (part for part in (path, *path.parents) if part.suffix.lower() == ".zip")
+    parts = (path, *path.parents) if ".zip" in str(path).lower() else ()
+    zips = (part for part in parts if part.suffix.lower() == ".zip")
     archive_path = next((part for part in zips if part.is_file()), None)
     if archive_path is None:
         return stack.enter_context(path.open("rb"))
