@@ -1,0 +1,11 @@
+"""The defaults of `why` and `compare`, where the command line can read them cheaply."""
+
+from wordspectra.defaults import BY_METHOD
+
+WINDOW = BY_METHOD["spectra"].window
+PASSAGES = 1
+
+DIM = 100
+MIN_COUNT = 10
+FALSE_DISCOVERY_RATE = 0.05
+ROWS = 30
