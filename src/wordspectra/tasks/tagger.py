@@ -44,7 +44,7 @@ _PASSAGE_TOKENS = 500
 _INPUT_DROPOUT, _WIDE_INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.25, 0.4, 0.3
 _FORGETTING = (3.0, 0.3)
 _SCHEDULE = Schedule(
-    epochs=14, batch_items=64, batch_tokens=500, rate=2e-3, word_rate=0.03, word_damping=1e-5
+    epochs=14, batch_items=64, batch_tokens=500, rate=2e-3, word_rate=5e-3, word_damping=1e-5
 )
 
 
