@@ -54,6 +54,8 @@ def _draw_neighbors(panel: Any, comparison: Comparison, entry: WordChange) -> No
 
 def _draw_changes(panel: Any, comparison: Comparison, entry: WordChange) -> None:
     """The word among all the others, by its count in the corpus that uses it less."""
+    from matplotlib.ticker import EngFormatter
+
     for flagged, color in ((False, "0.8"), (True, "0.5")):
         group = [other for other in comparison.words if other.flagged == flagged]
         counts = [min(other.count_a, other.count_b) for other in group]
@@ -62,7 +64,7 @@ def _draw_changes(panel: Any, comparison: Comparison, entry: WordChange) -> None
     margins = [[entry.change - entry.low], [entry.high - entry.change]]
     panel.errorbar(min(entry.count_a, entry.count_b), entry.change, margins, fmt="ko", capsize=3)
     panel.set_xscale("log")
-    panel.xaxis.set_major_formatter("{x:,.0f}")
+    panel.xaxis.set_major_formatter(EngFormatter(sep=""))  # the usual one writes TeX
     panel.xaxis.set_minor_formatter("")
     panel.set_xlabel("uses, where it is rarer")
     panel.set_ylabel("change; flagged words are darker")
