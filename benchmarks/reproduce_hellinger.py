@@ -49,7 +49,6 @@ HEADLINE = {
     Cell("spectra", "ner"),
     Cell("spectra", "sentiment"),
     Cell("hpca", "sentiment"),
-    *EXTENDED,
 }
 
 
@@ -118,7 +117,7 @@ def print_runs(results):
             f"{max(run['cost']['peak_bytes'] for run in runs) / 1e9:.1f}",
         ]
         for cell, runs in results.items()
-        if cell in HEADLINE
+        if cell in HEADLINE or cell in EXTENDED
     ]
     print_table(["task", "vectors", "network", "score", "CPU seconds", "peak GB"], sorted(rows))
 

@@ -8,8 +8,9 @@ import argparse
 from pathlib import Path
 
 import wordspectra as ws
+from wordspectra.formats.figures import check_figure
 from wordspectra.refinement.defaults import STUDIES, SWEEP_SETS
-from wordspectra.refinement.figures import check_figure, draw_sweep
+from wordspectra.refinement.figures import draw_sweep
 
 
 def main(args: argparse.Namespace) -> None:

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from wordspectra.analysis.ranking import Comparison, WordChange
-from wordspectra.formats.atomic import PathLike, atomic_write
-from wordspectra.refinement.figures import _METADATA, _STYLE, check_figure
+from wordspectra.formats.atomic import PathLike
+from wordspectra.formats.figures import figure_file
 
 _NEIGHBORS = 8
 _COLORS = ("#1f6fb2", "#c8551b")
@@ -14,13 +14,8 @@ _LONGEST_LABEL = 30
 
 def draw_word(comparison: Comparison, word: str, path: PathLike) -> None:
     """Write a PNG, SVG or PDF file."""
-    check_figure(path)
-    import matplotlib
-    from matplotlib.figure import Figure
-
     entry = comparison[word]
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure((8, 4.2), dpi=110, layout="constrained")
+    with figure_file(path, (8, 4.2)) as figure:
         left, right = figure.subplots(1, 2, width_ratios=(3, 2))
         _draw_neighbors(left, comparison, entry)
         _draw_changes(right, comparison, entry)
@@ -31,9 +26,6 @@ def draw_word(comparison: Comparison, word: str, path: PathLike) -> None:
             f"{'flagged' if entry.flagged else 'not flagged'}"
         )
         figure.legend(loc="outside lower center", ncols=2, frameon=False)
-        suffix = Path(path).suffix.lower()
-        with atomic_write(path) as file:
-            figure.savefig(file, format=suffix[1:], metadata=_METADATA[suffix])
 
 
 def _draw_neighbors(panel: Any, comparison: Comparison, entry: WordChange) -> None:

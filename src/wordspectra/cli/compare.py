@@ -57,8 +57,8 @@ def run(
     """
     from wordspectra.analysis.comparison import compare
     from wordspectra.analysis.figures import draw_word
+    from wordspectra.formats.figures import check_figure
     from wordspectra.formats.vectors import check_output
-    from wordspectra.refinement.figures import check_figure
 
     require_at_least(1, top=top)
     if figure:

@@ -56,7 +56,8 @@ def run(
     json
         Print JSON.
     """
-    from wordspectra.refinement.figures import check_figure, draw_sweep
+    from wordspectra.formats.figures import check_figure
+    from wordspectra.refinement.figures import draw_sweep
     from wordspectra.refinement.sweeping import sweep
 
     if figure:
