@@ -17,7 +17,7 @@ from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.factorization.hellinger import EUCLIDEAN, HELLINGER, principal_axes
 from wordspectra.factorization.ngrams import add_spelling, spelling_bytes
 from wordspectra.factorization.projections import projection_arrays
-from wordspectra.factorization.spectra import fit_spectra, spectra_window
+from wordspectra.factorization.spectra import added_exponent, fit_spectra, spectra_window
 from wordspectra.formats.atomic import PathLike
 from wordspectra.formats.textfile import ENCODING
 from wordspectra.opening import opened_corpus
@@ -91,7 +91,6 @@ def train(
     usual = defaults.BY_METHOD[method]
     window = usual.window if window is None else window
     contexts = usual.contexts if contexts is None else contexts
-    exponent = usual.exponent if exponent is None else exponent
     require_at_least(1, dim=dim, min_count=min_count, sequences=sequences)
     require_at_least(0, exponent=exponent)
     shape = Window(window if two_sided else 0, window, contexts, paragraphs=paragraphs)
@@ -110,6 +109,9 @@ def train(
             column=column,
         ) as encoded,
     ):
+        if exponent is None:
+            added = added_exponent(encoded.word_count) if method == "spectra" else 0
+            exponent = round(usual.exponent + added, 2)
         vocabulary = tally_words(encoded, min_count=min_count)
         vectors = train_words(encoded, vocabulary, method, dim, shape, exponent, spelling)
         vectors.settings["min_count"] = min_count

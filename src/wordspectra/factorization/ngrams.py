@@ -26,7 +26,7 @@ _RIDGE = 2.5
 _HALF_TRUSTED_COUNT = 30
 _FULL_STRENGTH = 2.4
 # Held-out correlations at which spelling starts to count, and counts in full.
-_WEAK, _STRONG = 0.03, 0.13
+_WEAK, _STRONG = 0.04, 0.08
 _HELD_OUT_SHARE = 8
 
 

@@ -23,6 +23,7 @@ from wordspectra.workers import Handle
 
 _SUBSAMPLE = 2e-4
 _DRAWN_WORDS, _MOST_DRAWS = 24_000_000, 8
+_AMPLE_WORDS, _EXPONENT_PER_DECADE, _MOST_ADDED_EXPONENT = 10_000_000, 0.5, 0.4
 POWER = 0.5
 _SHIFT = 2.0
 _SPARE_COMPONENTS = 8
@@ -65,6 +66,12 @@ Start = list[Handle]
 def draws_for(corpus_words: int) -> int:
     """A short text is subsampled several times over, since it has no words to spare."""
     return min(max(_DRAWN_WORDS // corpus_words, 1), _MOST_DRAWS)
+
+
+def added_exponent(corpus_words: int) -> float:
+    """The last components of a short text are mostly noise, and so are whitened less."""
+    shortness = np.log10(_AMPLE_WORDS / corpus_words)
+    return float(np.clip(_EXPONENT_PER_DECADE * shortness, 0, _MOST_ADDED_EXPONENT))
 
 
 def spectra_window(window: Window, corpus_words: int) -> Window:
