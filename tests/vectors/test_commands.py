@@ -25,6 +25,17 @@ def test_nearest_in_bulk_within_a_list(cli, native, tmp_path):
     assert "passed over 1 word" in done.stderr
 
 
+def test_nearest_beside_other_vectors(cli, vectors, native, tmp_path):
+    other = Embeddings(vectors.words, vectors.matrix[::-1])
+    other.save(tmp_path / "other.safetensors")
+    command = ["nearest", native, "w1", "--beside", tmp_path / "other.safetensors", "--top", 3]
+    before, after = (each.nearest("w1", top=3).words for each in (vectors, other))
+    assert before != after
+    found = json.loads(cli(*command, "--json").stdout)
+    assert found == [{"query": "w1", "before": before, "after": after}]
+    assert cli(*command).stdout.splitlines()[1].split() == [before[0], after[0]]
+
+
 def test_analogy(cli, vectors, native):
     result = json.loads(cli("analogy", native, "w1", "w2", "w3", "--json").stdout)
     assert [n["word"] for n in result["neighbors"]] == vectors.analogy("w1", "w2", "w3").words

@@ -73,7 +73,7 @@ def test_native_keeps_everything(vectors, tmp_path):
     assert loaded.words == vectors.words[:5] and (loaded.counts == vectors.counts[:5]).all()
     assert loaded.settings == whole.settings and "Paris" not in loaded
     assert (loaded.spelling.arrays["table"] == table).all()
-    assert (loaded.projection["mean"] == mean).all()
+    assert (load(tmp_path / "v.safetensors").projection["mean"] == mean).all()
 
 
 def test_a_mapped_file_can_be_saved_over_itself(vectors, tmp_path):

@@ -18,6 +18,7 @@ def run(
     words_from: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     top: int = TOP,
     among: str | None = None,
+    beside: str | None = None,
     skip_unknown: bool = False,
     limit: int | None = None,
     encoding: str = ENCODING,
@@ -38,6 +39,8 @@ def run(
         How many neighbours to list for each word.
     among
         A file of words, one on each line: search only these.
+    beside
+        Other vectors, such as these after tuning: list the neighbours in both, side by side.
     skip_unknown
         Pass over words that are not in the vocabulary, instead of guessing or stopping.
     limit
@@ -56,11 +59,24 @@ def run(
         raise WordspectraError("name a word to look up, or a file of them with --words-from")
     allowed = read_word_list(among, encoding)
     loaded = load(vectors, limit=limit, encoding=encoding)
-    if skip_unknown:
-        known = [word for word, row in zip(queries, loaded.rows(queries), strict=True) if row >= 0]
+    others = [] if beside is None else [load(beside, limit=limit, encoding=encoding)]
+    for each in [loaded, *others] if skip_unknown else []:
+        known = [word for word, row in zip(queries, each.rows(queries), strict=True) if row >= 0]
         if len(known) < len(queries):
             warn(f"passed over {len(queries) - len(known):,} word(s) not in the vocabulary")
         queries = known
+    if others:
+        from wordspectra.tasks.neighbors import before_and_after
+
+        table = before_and_after(
+            loaded, others[0], queries, top=top, among=allowed, threads=threads
+        )
+        if json:
+            show_json(table.to_list())
+        else:
+            for line in table.lines():
+                show(line)
+        return
     results = zip(
         queries, loaded.nearest(queries, top=top, among=allowed, threads=threads), strict=True
     )
