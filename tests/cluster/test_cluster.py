@@ -105,7 +105,7 @@ def test_a_killed_worker_changes_nothing(client, start_worker, text, method, tas
         client.wait_for_workers(3, 120)
         client.register_plugin(Fatal(), name="fatal")
         remote = ws.train(text, dim=8, method=method, cluster=client)
-        assert victim.poll() == -signal.SIGKILL
+        assert victim.wait(30) == -signal.SIGKILL
     assert_same(remote, ws.train(text, dim=8, method=method))
 
 

@@ -4,6 +4,7 @@ import pty
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -61,13 +62,18 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_keeps_the_old_file(text, tmp_pa
         # A shell starts a background job with Ctrl-C ignored.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
+    os.close(its_end)
     with process:
         process.stdin.write(text.read_bytes())
         shown = b""
         while b"B/s" not in shown:
             shown += os.read(terminal, 4096)
         process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 130
+        process.stdin.close()  # Ctrl-C ends the whole pipeline
+        with suppress(OSError):  # a terminal whose program has gone
+            while os.read(terminal, 4096):
+                pass
+    assert process.returncode == 130
     assert b"Reading" in shown
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
