@@ -3,6 +3,7 @@ import os
 import signal
 import socket
 import threading
+import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -152,3 +153,12 @@ def test_losing_every_worker_ends_in_an_error(idle_client, start_worker, text, m
             worker.wait()
             with pytest.raises(ws.WordspectraError, match="no workers"):
                 tally_words(corpus, min_count=1)
+
+
+def test_a_result_that_is_slow_to_arrive(client, text):
+    class Slow:
+        def __reduce__(self):
+            return time.sleep, (1.5,)
+
+    with opened_corpus(text, client, {}, **READING) as corpus:
+        assert list(corpus.workers.fetch(Slow, [()])) == [None]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 
 import dask
@@ -35,7 +36,7 @@ def connected(cluster: str | Client, here: LocalWorkers) -> Iterator[workers.Das
             client = stack.enter_context(_connect(cluster))
         try:
             yield workers.DaskWorkers(client, here)
-        except CommClosedError as error:
+        except (CommClosedError, CancelledError) as error:
             raise WordspectraError("lost the scheduler: start it again, and retry") from error
 
 

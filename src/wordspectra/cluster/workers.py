@@ -3,7 +3,8 @@
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import Future as Arrival
+from concurrent.futures import ThreadPoolExecutor, wait
 from operator import getitem
 from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
@@ -16,6 +17,7 @@ from wordspectra.workers import MOST_WORKING_BYTES, Calls, Handle, LocalWorkers
 
 Result = TypeVar("Result")
 PATIENCE_SECONDS = 10.0  # for a scheduler to answer, or for a cluster to have a worker
+_TRANSFERS = 2
 
 
 class _Remote(NamedTuple):
@@ -84,9 +86,19 @@ class DaskWorkers:
         ]
 
     def fetch(self, function: Callable[..., Result], calls: Calls) -> Iterator[Result]:
-        pending = deque(self.keep(function, calls))
-        while pending:
-            yield self._result(pending.popleft().future)
+        futures = deque(handle.future for handle in self.keep(function, calls))
+        # Waited for on threads: a timeout of Dask's own would abandon a transfer half-way.
+        pool = ThreadPoolExecutor(_TRANSFERS)
+        arrivals = deque(pool.submit(future.result) for future in futures)
+        try:
+            while futures:
+                result = self._await_result(arrivals.popleft())
+                futures.popleft()
+                yield result
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            if futures and self._client.status == "running":
+                self._client.cancel(list(futures))
 
     def share(self, value: Any) -> Handle:
         # As a task, not scattered: scattered data is lost with the worker that holds it.
@@ -122,18 +134,15 @@ class DaskWorkers:
         )
         return _Remote(future, home)
 
-    def _result(self, future: "Future[Any]") -> Any:
-        while True:
-            try:
-                return future.result(timeout=1)
-            except TimeoutError:
-                self._await_a_worker()
-            except KilledWorker as error:
-                raise WordspectraError(
-                    "one task brought down several workers: give them more memory"
-                ) from error
-            except CancelledError as error:
-                raise WordspectraError("lost the scheduler: start it again, and retry") from error
+    def _await_result(self, arrival: "Arrival[Result]") -> Result:
+        while not wait([arrival], timeout=1).done:
+            self._await_a_worker()
+        try:
+            return arrival.result()
+        except KilledWorker as error:
+            raise WordspectraError(
+                "one task brought down several workers: give them more memory"
+            ) from error
 
     def _await_a_worker(self) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
