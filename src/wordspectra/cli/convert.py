@@ -41,4 +41,4 @@ def run(
     with showing_progress(on_terminal()):
         vectors = load(source, limit=limit, encoding=encoding)
         vectors.save(output, format=format, half=half)
-    note(f"wrote {len(vectors):,} words of {vectors.dim} dimensions to {output} ({format})")
+    note(f"Wrote {len(vectors):,} words of {vectors.dim} dimensions to {output} ({format})")

@@ -102,4 +102,4 @@ def run(
     else:
         for line in describe(refined).lines():
             show(line)
-    note(f"wrote {len(refined):,} words of {refined.dim} dimensions to {output} ({format})")
+    note(f"Wrote {len(refined):,} words of {refined.dim} dimensions to {output} ({format})")
