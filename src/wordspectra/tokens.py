@@ -42,7 +42,8 @@ class Tokenizer:
     def cut(self, text: str) -> str:
         """The normalised words and the line ends of `text`, with SEPARATOR between them."""
         word_or_line_end = _compiled(self.pattern.pattern + r"|\n")
-        return self.normalize(SEPARATOR.join(word_or_line_end.findall(text)))
+        # Left to itself, regex lets go of the GIL for each match, and then queues for it.
+        return self.normalize(SEPARATOR.join(word_or_line_end.findall(text, concurrent=False)))
 
     @property
     def pattern(self) -> regex.Pattern[str]:

@@ -1,5 +1,7 @@
 """The `wordspectra` command. Each subcommand is the function `run` in the module of its name."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -65,6 +67,9 @@ class _CompilingNotice(logging.Handler):
 
 
 def main() -> None:
+    # Importing Numba or torch makes a million objects that last. Sweeping them costs 0.3 s.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # Unwind on SIGTERM as on Ctrl-C, so that temporary files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     warnings.showwarning = _show_warning

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from wordspectra.cli.output import on_terminal, show
 
-_WORDS = ("directory", "error", "integer", "largest", "socket", "eigenvalues", "three")
+_WORDS = ("directory", "error", "integer", "largest", "socket", "eigenvalues", "dictionary")
 _ANALOGIES = (("file", "files", "array"), ("smaller", "larger", "minimum"))
 _MISSPELT = "polynomal"
 

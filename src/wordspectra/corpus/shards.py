@@ -13,14 +13,16 @@ import regex
 from wordspectra.arrays import Array, Bytes, Flags, Ints, Whole
 from wordspectra.corpus.interning import PADDING, Strings, StringTable
 from wordspectra.jit import kernel
+from wordspectra.linalg.intrinsics import lowest_set_bit
 from wordspectra.tokens import SEPARATOR, Tokenizer
 
 LINE_END, DOCUMENT_END = b"\n", b"\xff"  # no UTF-8 text holds the second
 LINE, DOCUMENT, FIRST_WORD = 0, 1, 2
 LONGEST_WORD_BYTES = 250
 
-_GAP, _LETTER, _MARKER = 0, 1, 2
-_SCAN_BYTES = 1 << 17  # so that a scan's spans stay in cache
+_STRETCH = 32  # bytes, whose letters and markers fill the two halves of 64 bits
+_GAP, _LETTER, _MARKER = 0, 1, 1 << _STRETCH
+_SCAN_BYTES = 1 << 19  # more would leave the cache, and fewer would queue more often for the GIL
 _SAMPLE_BYTES = 1 << 14
 _NEVER_COMBINES = r"(?=\p{NFC_QC=Y})\p{ccc=0}"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]{7,}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{18,}"
@@ -48,7 +50,7 @@ class Shard(NamedTuple):
 
 
 class _ByteRules(NamedTuple):
-    kind: Bytes
+    kind: Ints
     folded: Bytes
     needs_unicode: Flags
 
@@ -88,7 +90,7 @@ def encode_shard(text: bytes, tokenizer: Tokenizer, already_cut: bool) -> Shard:
 def _byte_rules(tokenizer: Tokenizer, already_cut: bool) -> _ByteRules:
     """What the tokenizer does with each ASCII character, found by asking it."""
     rules = _ByteRules(
-        np.full(256, _LETTER, np.uint8), np.arange(256, dtype=np.uint8), np.ones(256, bool)
+        np.full(256, _LETTER, np.uint64), np.arange(256, dtype=np.uint8), np.ones(256, bool)
     )
     for byte in range(128):
         character = chr(byte)
@@ -138,23 +140,35 @@ def _unspaced_percent(text: bytes) -> int:
 
 @kernel
 def _split(
-    data: Bytes, first: int, kinds: Bytes, folding: Bytes, folded: Bytes, starts: Array, ends: Array
+    data: Bytes, first: int, kinds: Ints, folding: Bytes, folded: Bytes, starts: Array, ends: Array
 ) -> tuple[int, Whole]:
     """Find the forms in the next stretch of bytes. Gives where it stopped, and how many."""
     last = min(first + len(starts) - 2, len(data))
     while last < len(data) and kinds[data[last - 1]] == kinds[data[last]] == _LETTER:
         last += 1
-    started = ended = np.uint64(0)
-    previous = np.uint8(_GAP)
-    # Without a branch: where words start is the one thing that a processor cannot predict.
-    for position in range(np.uint64(first), np.uint64(last)):
-        kind = kinds[data[position]]
-        folded[position] = folding[data[position]]
-        starts[started] = ends[ended] = position
-        boundary = (kind & previous & _LETTER) == 0
-        started += np.uint64(boundary & (kind != _GAP))
-        ended += np.uint64(boundary & (previous != _GAP))
-        previous = kind
+    started = ended = previous = np.uint64(0)
+    half, one = np.uint64(_STRETCH), np.uint64(1)
+    # A bit for each byte, since where words start is the one thing that a processor cannot predict.
+    for at in range(np.uint64(first), np.uint64(last), half):
+        bits = np.uint64(0)
+        size = min(half, np.uint64(last) - at)
+        for back in range(size):
+            position = at + size - one - back
+            folded[position] = folding[data[position]]
+            bits = bits + bits + kinds[data[position]]
+        low = (one << half) - one
+        letters, markers = bits & low, bits >> half
+        inside, before = letters | markers, previous >> (half - one)
+        joined = letters & (letters << one | before & one)
+        opening = inside & ~joined
+        closing = (inside << one | (before | before >> half) & one) & ~joined & low
+        previous = bits
+        while opening:
+            starts[started] = at + np.uint64(lowest_set_bit(opening))
+            started, opening = started + one, opening & (opening - one)
+        while closing:
+            ends[ended] = at + np.uint64(lowest_set_bit(closing))
+            ended, closing = ended + one, closing & (closing - one)
     ends[ended] = last
     return last, np.int64(started)
 

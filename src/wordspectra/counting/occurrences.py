@@ -63,7 +63,7 @@ def find_occurrences(
     window = plan.window
 
     def numbers(shards: list[Shard], part: slice) -> Ints:
-        pieces = [word_numbers(each, plan.words).take(each.ids[part]) for each in shards]
+        pieces = [_renumbered(each.ids[part], word_numbers(each, plan.words)) for each in shards]
         return np.concatenate([np.empty(0, np.int32), *pieces])[part]
 
     left = numbers(before, slice(-HALO_TOKENS, None))
@@ -98,6 +98,15 @@ def _depth(targets: Targets) -> int:
     while end < len(targets.row):
         depth, end = depth + 1, targets.first_child[end]
     return depth
+
+
+@kernel
+def _renumbered(ids: Ints, numbers: Ints) -> Ints:
+    """`numbers[ids]`, which NumPy would do by first widening every id."""
+    out = np.empty(len(ids), np.int32)
+    for i in range(len(ids)):
+        out[i] = numbers[np.uint32(ids[i])]
+    return out
 
 
 @inline
