@@ -44,6 +44,7 @@ EXTENDED = [
     Cell("spectra", "sentiment", False, "extended"),
 ]
 HEADLINE = {
+    Cell("glove", "ner", network="extended"),
     Cell("glove", "ner"),
     Cell("glove", "ner", freeze=True),
     Cell("spectra", "ner"),

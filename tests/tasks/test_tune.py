@@ -48,9 +48,10 @@ def test_networks_learn_and_survive_saving(tmp_path, task, network, freeze, dim)
 
 
 @pytest.mark.parametrize("task", MAKERS)
-def test_a_seed_repeats_exactly_on_any_number_of_threads(tmp_path, task):
+@pytest.mark.parametrize("network", ["paper", "extended"])
+def test_a_seed_repeats_exactly_on_any_number_of_threads(tmp_path, task, network):
     def saved(**options):
-        run(task, epochs=2, **options).model.save(tmp_path / "model")
+        run(task, network=network, epochs=2, **options).model.save(tmp_path / "model")
         return (tmp_path / "model").read_bytes()
 
     state, threads = torch.get_rng_state(), torch.get_num_threads()

@@ -32,7 +32,7 @@ from wordspectra.tasks.scores import Labelled, Scores
 from wordspectra.tasks.segmenting import CLITICS, sentences, token_spans
 from wordspectra.tasks.sequences import Sequences, batches, members, offsets
 from wordspectra.tasks.table import Entries, movable_words
-from wordspectra.tasks.traits import traits_of
+from wordspectra.tasks.traits import AFFIXES, traits_of
 
 _WINDOW = 5
 _HIDDEN = 300
@@ -42,6 +42,7 @@ _TRAIT_MIN_COUNT = 3
 _SUMMARY_WIDTH, _CONTEXT_HIDDEN = 48, 150
 _PASSAGE_TOKENS = 500
 _INPUT_DROPOUT, _WIDE_INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.25, 0.4, 0.3
+_BLANKED_VECTORS, _BLANKED_AFFIXES = 0.1, 0.5
 _FORGETTING = (3.0, 0.3)
 _SCHEDULE = Schedule(
     epochs=14, batch_items=64, batch_tokens=500, rate=2e-3, word_rate=5e-3, word_damping=1e-5
@@ -72,8 +73,8 @@ class TaggerData:
 class Tagger(Network[Document, TaggerData]):
     """A window of word vectors and capitals, hard-tanh units, and tag scores for Viterbi.
 
-    The extended network adds traits of spelling, and a second layer that sees what the first made
-    of the neighbouring tokens and of the same word elsewhere in the passage.
+    The extended network has ReLUs. It adds traits of spelling, and a second layer that sees what
+    the first made of the neighbouring tokens and of the same word elsewhere in the passage.
     """
 
     task = "ner"
@@ -169,13 +170,20 @@ class Tagger(Network[Document, TaggerData]):
         vectors = pick(self.table(data.entries, words, noise, _FORGETTING), word_of_token)
         rate = _WIDE_INPUT_DROPOUT if vectors.shape[1] > _MOST_DIMENSIONS else _INPUT_DROPOUT
         vectors = self.narrowing(dropout(vectors, rate, noise))
-        rows, row_of_trait = np.unique(data.traits[forms], return_inverse=True)
+        trait_rows = data.traits[forms]
+        if self.extended and noise is not None:
+            # Else names are learnt by heart, from affixes or vectors, and context is ignored.
+            vectors = vectors * torch.from_numpy(noise.random((len(forms), 1)) >= _BLANKED_VECTORS)
+            affixes = trait_rows[:, -AFFIXES:]
+            affixes[noise.random(affixes.shape) < _BLANKED_AFFIXES] = 0
+        rows, row_of_trait = np.unique(trait_rows, return_inverse=True)
         traits = pick(pick_sparsely(self.traits, rows), row_of_trait).sum(1)
         if self.extended:
             traits = dropout(traits, _INPUT_DROPOUT, noise)
         windows = _windows(starts)
         inputs = torch.cat([torch.cat([vectors, traits], 1), self.padding])
-        hidden = hardtanh(self.hidden(pick(inputs, windows).flatten(1)))
+        activation = torch.relu if self.extended else hardtanh
+        hidden = activation(self.hidden(pick(inputs, windows).flatten(1)))
         hidden = dropout(hidden, _HIDDEN_DROPOUT, noise)
         scores = self.output(hidden)
         if self.extended:

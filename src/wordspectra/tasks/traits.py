@@ -4,6 +4,7 @@ import regex
 
 from wordspectra.tasks.defaults import NetworkName
 
+AFFIXES = 3  # the last of the extended network's traits
 _REPEATS = regex.compile(r"(.)\1{2,}")
 
 
