@@ -19,6 +19,7 @@ from wordspectra.linalg.least_squares import Contexts, improve
 from wordspectra.parallel import single_threaded_blas
 
 MIN_COUNT = 10
+ROUNDS = 5
 
 
 def stages(args):
@@ -68,10 +69,15 @@ def train(args, *options):
 
 
 def options(args):
-    usual = train(args).seconds
-    others = {option: train(args, *option.split()) for option in ("--threads 1", "--phrases")}
-    rows = [[name, f"{c.seconds:.1f}", f"{c.seconds / usual:.2f}"] for name, c in others.items()]
-    print_table(["option", "seconds", "times the default"], [["none", f"{usual:.1f}", 1], *rows])
+    """Medians of runs taken in turn: the machine's speed drifts by as much as these differ."""
+    names = ["", "--threads 1", "--phrases"]
+    rounds = [[train(args, *name.split()).seconds for name in names] for _ in range(ROUNDS)]
+    seconds = np.median(rounds, axis=0)
+    rows = [
+        [name or "none", f"{each:.1f}", f"{each / seconds[0]:.2f}"]
+        for name, each in zip(names, seconds, strict=True)
+    ]
+    print_table(["option", "seconds", "times the default"], rows)
 
 
 def hpca(args):
@@ -79,12 +85,15 @@ def hpca(args):
     from gensim.models import Word2Vec
 
     tokens = str(tokenized(args))
-    costs = [train(args, "--method", "hpca", "--dim", 50) for _ in range(3)]
-    ours = sorted(costs, key=lambda cost: cost.seconds)[1]
-    scan = best_seconds(lambda: Word2Vec().scan_vocab(corpus_file=tokens), 1)
+    rounds = []
+    for _ in range(ROUNDS):
+        cost = train(args, "--method", "hpca", "--dim", 50)
+        scan = best_seconds(lambda: Word2Vec().scan_vocab(corpus_file=tokens), 1)
+        rounds.append([cost.seconds, cost.peak_bytes / 1e9, scan])
+    ours, peak, scan = np.median(rounds, axis=0)
     print_table(
         ["hpca, s", "peak GB", "gensim's scan, s", "ratio"],
-        [[f"{x:.2f}" for x in (ours.seconds, ours.peak_bytes / 1e9, scan, scan / ours.seconds)]],
+        [[f"{x:.2f}" for x in (ours, peak, scan, scan / ours)]],
     )
 
 

@@ -71,3 +71,12 @@ def test_the_string_table_numbers_as_a_dict_does(strings):
     assert numbers.tolist() == [expected.setdefault(s, len(expected)) for s in strings]
     longer = [string + b"a" for string in strings]
     assert np.array_equal(table.find(Strings.of(longer)), [expected.get(s, -1) for s in longer])
+
+
+def test_words_and_line_ends_fall_anywhere_in_the_stretches_that_kernels_scan():
+    random = np.random.default_rng(0)
+    pieces = ["a", "Bc", "é", "x" * 70 + " ", " ", ", ", "\n"]
+    for size in [*range(1, 130), 300_000]:
+        text = "a" + "".join(random.choice(pieces, size, p=[0.2, 0.2, 0.1, 0.01, 0.3, 0.1, 0.09]))
+        lines = [line.lower().replace(",", " ").split() for line in text.split("\n")]
+        assert token_lines(ws.encode([text])) == [line for line in lines if line]

@@ -11,17 +11,18 @@ import numpy as np
 import regex
 
 from wordspectra.arrays import Array, Bytes, Flags, Ints, Whole
-from wordspectra.corpus.interning import PADDING, Strings, StringTable
-from wordspectra.jit import kernel
-from wordspectra.linalg.intrinsics import lowest_set_bit
+from wordspectra.corpus.interning import Strings, StringTable
+from wordspectra.jit import inline, kernel
+from wordspectra.linalg.intrinsics import equal_bits, lowest_set_bit
 from wordspectra.tokens import SEPARATOR, Tokenizer
 
 LINE_END, DOCUMENT_END = b"\n", b"\xff"  # no UTF-8 text holds the second
 LINE, DOCUMENT, FIRST_WORD = 0, 1, 2
 LONGEST_WORD_BYTES = 250
 
-_STRETCH = 32  # bytes, whose letters and markers fill the two halves of 64 bits
-_GAP, _LETTER, _MARKER = 0, 1, 1 << _STRETCH
+_STRETCH = 64  # bytes, as `equal_bits` reads them
+_GAP = 0xFE  # what separators are folded to; no UTF-8 text holds it
+_LINE_BYTE, _DOCUMENT_BYTE = LINE_END + DOCUMENT_END
 _SCAN_BYTES = 1 << 19  # more would leave the cache, and fewer would queue more often for the GIL
 _SAMPLE_BYTES = 1 << 14
 _NEVER_COMBINES = r"(?=\p{NFC_QC=Y})\p{ccc=0}"
@@ -50,7 +51,6 @@ class Shard(NamedTuple):
 
 
 class _ByteRules(NamedTuple):
-    kind: Ints
     folded: Bytes
     needs_unicode: Flags
 
@@ -89,18 +89,16 @@ def encode_shard(text: bytes, tokenizer: Tokenizer, already_cut: bool) -> Shard:
 @cache
 def _byte_rules(tokenizer: Tokenizer, already_cut: bool) -> _ByteRules:
     """What the tokenizer does with each ASCII character, found by asking it."""
-    rules = _ByteRules(
-        np.full(256, _LETTER, np.uint64), np.arange(256, dtype=np.uint8), np.ones(256, bool)
-    )
+    rules = _ByteRules(np.arange(256, dtype=np.uint8), np.ones(256, bool))
     for byte in range(128):
         character = chr(byte)
         if character == SEPARATOR or (not already_cut and len(tokenizer(f"a{character}a")) == 2):
-            rules.kind[byte] = _GAP
+            rules.folded[byte] = _GAP
         elif already_cut or tokenizer(character):
             rules.folded[byte] = ord(tokenizer.normalize(character))
             rules.needs_unicode[byte] = False
     for marker in LINE_END + DOCUMENT_END:
-        rules.kind[marker], rules.needs_unicode[marker] = _MARKER, False
+        rules.folded[marker], rules.needs_unicode[marker] = marker, False
     return rules
 
 
@@ -123,12 +121,12 @@ def _is_plain(character: str, tokenizer: Tokenizer) -> bool:
 def _scan(text: bytes, rules: _ByteRules, table: StringTable) -> Ints:
     """The table's number for each form and marker of the text."""
     data = np.frombuffer(text, np.uint8)
-    folded = np.empty(len(data) + PADDING, np.uint8)
+    folded = np.empty(len(data) + _STRETCH, np.uint8)  # one form may be the whole text
     starts, ends = np.empty((2, _SCAN_BYTES + 2), np.int64)
     numbers: list[Ints] = [np.empty(0, np.int32)]
     position = 0
     while position < len(data):
-        position, found = _split(data, position, rules.kind, rules.folded, folded, starts, ends)
+        position, found = _split(data, position, rules.folded, folded, starts, ends)
         numbers.append(table.add(Strings(folded, starts[:found], ends[:found])))
     return np.concatenate(numbers)
 
@@ -138,38 +136,42 @@ def _unspaced_percent(text: bytes) -> int:
     return 100 * sum(map(len, regex.findall(_UNSPACED, sample))) // max(len(sample), 1)
 
 
+@inline
+def _is_letter(folded: int) -> bool:
+    return folded != _GAP and folded != _LINE_BYTE and folded != _DOCUMENT_BYTE
+
+
 @kernel
 def _split(
-    data: Bytes, first: int, kinds: Ints, folding: Bytes, folded: Bytes, starts: Array, ends: Array
+    data: Bytes, first: int, folding: Bytes, folded: Bytes, starts: Array, ends: Array
 ) -> tuple[int, Whole]:
-    """Find the forms in the next stretch of bytes. Gives where it stopped, and how many."""
+    """Fold the next part of `data` into `folded`, and find the forms there.
+
+    Gives where it stopped, and how many.
+    """
     last = min(first + len(starts) - 2, len(data))
-    while last < len(data) and kinds[data[last - 1]] == kinds[data[last]] == _LETTER:
+    while last < len(data) and _is_letter(folding[data[last - 1]]):
         last += 1
-    started = ended = previous = np.uint64(0)
-    half, one = np.uint64(_STRETCH), np.uint64(1)
+    part = data[first:last]
+    for position in range(len(part)):
+        folded[position] = folding[part[position]]
+    folded[len(part) : len(part) + _STRETCH] = _GAP
+    started = ended = after_letter = after_inside = np.uint64(0)
+    one, top = np.uint64(1), np.uint64(_STRETCH - 1)
     # A bit for each byte, since where words start is the one thing that a processor cannot predict.
-    for at in range(np.uint64(first), np.uint64(last), half):
-        bits = np.uint64(0)
-        size = min(half, np.uint64(last) - at)
-        for back in range(size):
-            position = at + size - one - back
-            folded[position] = folding[data[position]]
-            bits = bits + bits + kinds[data[position]]
-        low = (one << half) - one
-        letters, markers = bits & low, bits >> half
-        inside, before = letters | markers, previous >> (half - one)
-        joined = letters & (letters << one | before & one)
-        opening = inside & ~joined
-        closing = (inside << one | (before | before >> half) & one) & ~joined & low
-        previous = bits
+    for at in range(0, len(part) + 1, _STRETCH):
+        inside = ~equal_bits(folded, at, _GAP)
+        markers = equal_bits(folded, at, _LINE_BYTE) | equal_bits(folded, at, _DOCUMENT_BYTE)
+        letters = inside & ~markers
+        joined = letters & (letters << one | after_letter)
+        opening, closing = inside & ~joined, (inside << one | after_inside) & ~joined
+        after_letter, after_inside = letters >> top, inside >> top
         while opening:
-            starts[started] = at + np.uint64(lowest_set_bit(opening))
+            starts[started] = at + lowest_set_bit(opening)
             started, opening = started + one, opening & (opening - one)
         while closing:
-            ends[ended] = at + np.uint64(lowest_set_bit(closing))
+            ends[ended] = at + lowest_set_bit(closing)
             ended, closing = ended + one, closing & (closing - one)
-    ends[ended] = last
     return last, np.int64(started)
 
 

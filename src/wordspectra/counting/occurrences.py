@@ -68,7 +68,9 @@ def find_occurrences(
 
     left = numbers(before, slice(-HALO_TOKENS, None))
     right = numbers(after, slice(HALO_TOKENS))
-    words = np.concatenate([left, numbers([shard], slice(None)), right])
+    words = _renumbered(shard.ids, word_numbers(shard, plan.words))
+    if len(left) or len(right):
+        words = np.concatenate([left, words, right])
     first, last = len(left), len(words) - len(right)
     if window.paragraphs:
         counted = words != _LINE_END
@@ -123,6 +125,7 @@ def _select(
     words: Ints, position: int, keep: Ints, contexts: int, length: int, stream: Array, at: Ints
 ) -> None:
     """Fill the stream from `length` on. at[i] is where token i went, or would have gone."""
+    keeps_all = keep.min() == ALWAYS
     for i in range(len(words)):
         word = words[i]
         at[i] = length
@@ -131,7 +134,7 @@ def _select(
             length += 1
         else:
             stream[np.uint32(length)] = min(np.uint32(word), np.uint32(contexts))
-            length += _draw(position) < keep[word]
+            length += keeps_all or _draw(position) < keep[word]
             position += 1
     at[len(words)] = length
 
@@ -145,6 +148,7 @@ def _match(
     node_row: Ints,
     node_word: Ints,
     first_child: Ints,
+    next_words: Array,
     every_occurrence: bool,
     rows: Ints,
     places: Ints,
@@ -159,6 +163,8 @@ def _match(
             rows[found], places[found] = row, at[start] << LENGTH_BITS | length
             found += np.uint64((row >= 0) & (every_occurrence | (length > 0)))
             if not any_sequence or end == len(words):
+                break
+            if not next_words[np.uint32(node)] >> np.uint64(words[end] & 63) & np.uint64(1):
                 break
             low, size = first_child[node], first_child[node + 1] - first_child[node]
             while size > 1:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordspectra.arrays import Ints
+from wordspectra.arrays import Array, Ints
 
 LONGEST_SEQUENCE = 15
 
@@ -15,11 +15,13 @@ class Targets(NamedTuple):
     Attributes:
         row: The matrix row of each node, or -1 for one that is only the start of others.
         word: The last word of each node. It ascends among the children of a node.
+        next_words: Bit (word mod 64) is set for each child, which spares most searches.
     """
 
     row: Ints
     word: Ints
     first_child: Ints
+    next_words: Array
 
     @classmethod
     def of(cls, sequences: Ints, word_count: int) -> "Targets":
@@ -36,8 +38,11 @@ class Targets(NamedTuple):
         parents, last_words = np.divmod(np.concatenate(levels), word_count)
         row = np.full(node_count, -1, np.int32)
         row[nodes] = np.arange(len(nodes))
+        next_words = np.zeros(node_count, np.uint64)
+        np.bitwise_or.at(next_words, parents, np.uint64(1) << (last_words & 63).astype(np.uint64))
         return cls(
             row,
             np.concatenate([np.arange(word_count), last_words]).astype(np.int32),
             (word_count + np.searchsorted(parents, np.arange(node_count + 1))).astype(np.int32),
+            next_words,
         )

@@ -29,6 +29,20 @@ def leading_bytes(_: Any, data: Any, index: Any, length: Any) -> Any:
 
 
 @intrinsic
+def equal_bits(_: Any, data: Any, index: Any, byte: Any) -> Any:
+    """Bit i is set where data[index + i] is `byte`. It reads 64 bytes."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes, (array, start, wanted) = ir.VectorType(ir.IntType(8), 64), values
+        loaded = builder.load(element_pointer(context, builder, data, array, start, lanes), align=1)
+        first = builder.insert_element(lanes(None), wanted, ir.IntType(32)(0))
+        everywhere = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
+        return builder.bitcast(builder.icmp_unsigned("==", loaded, everywhere), ir.IntType(64))
+
+    return types.uint64(data, types.intp, types.uint8), generate
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to load the cache line of element `index`, counted flat."""
 
