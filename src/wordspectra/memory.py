@@ -1,6 +1,8 @@
 """Memory budgets."""
 
+import ctypes
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,6 +28,12 @@ def budget_bytes(memory: int | str | None) -> int:
 def size_text(size: float) -> str:
     """A size as `--memory` takes it, rounded up."""
     return f"{-(-size // 1e8) / 10:g}GB" if size > 1e9 else f"{-(-size // 1e7) * 10:g}MB"
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what small arrays freed, where it counts as resident but fits no large array."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(ctypes.c_size_t(0))
 
 
 def _allowed_bytes() -> int:

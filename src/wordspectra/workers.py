@@ -14,7 +14,7 @@ from typing import Any, Protocol, TypeVar
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.atomic import PathLike
 from wordspectra.formats.mapped import ScratchFile
-from wordspectra.memory import budget_bytes, size_text
+from wordspectra.memory import budget_bytes, return_freed_memory, size_text
 from wordspectra.parallel import ordered_map, thread_count
 
 Result = TypeVar("Result")
@@ -106,10 +106,12 @@ class LocalWorkers:
         free -= self.threads * _TASK_BYTES
         self.working_bytes = min(free // 2, MOST_WORKING_BYTES)
         self._room = free - self.working_bytes
-        file = self._scratch_file()
-        while sum(self._resident.values()) > self._room:
-            block, _ = self._resident.popitem()
-            block.read = _spill(block.read(), file())
+        if sum(self._resident.values()) > self._room:
+            file = ScratchFile(self.scratch)
+            while sum(self._resident.values()) > self._room:
+                block, _ = self._resident.popitem()
+                block.read = _spill(block.read(), file)
+            return_freed_memory()
 
     def keep(
         self, function: Callable[..., Any], calls: Calls, *, hot: bool = False
