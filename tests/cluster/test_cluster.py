@@ -88,6 +88,17 @@ def test_a_list_of_urls_is_text_and_is_not_fetched(text):
     assert (corpus.document_count, requests) == (3, [])
 
 
+@pytest.fixture
+def work_for_every_worker(client, monkeypatch):
+    """Enough blocks to go round, and no stealing them from a worker that starts slowly."""
+    monkeypatch.setattr("wordspectra.counting.cooccurrences._BLOCK_CELLS", 4000)
+    stealing = client.cluster.scheduler.extensions["stealing"]
+    client.sync(stealing.stop)
+    yield
+    client.sync(stealing.start)
+
+
+@pytest.mark.usefixtures("work_for_every_worker")
 @pytest.mark.parametrize(
     ("method", "task"), [("spectra", "count_rows"), ("spectra", "fit"), ("hpca", "gram_times")]
 )
