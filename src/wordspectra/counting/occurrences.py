@@ -82,7 +82,8 @@ def find_occurrences(
     stream = np.full(len(words) + 2 * window.width + 1, gap, np.uint16 if gap < 1 << 16 else "u4")
     at = np.empty(len(words) + 1, np.int32)
     position = words_before - int(np.count_nonzero(left >= UNKNOWN))
-    _select(words, position, plan.keep, window.contexts, window.width, stream, at)
+    keeps_all = window.subsample is None
+    _select(words, position, plan.keep, keeps_all, window.contexts, window.width, stream, at)
     stream = stream[: at[-1] + window.width]
     stream[at[-1] :] = gap
 
@@ -122,10 +123,16 @@ def _draw(position: int) -> Whole:
 
 @kernel
 def _select(
-    words: Ints, position: int, keep: Ints, contexts: int, length: int, stream: Array, at: Ints
+    words: Ints,
+    position: int,
+    keep: Ints,
+    keeps_all: bool,
+    contexts: int,
+    length: int,
+    stream: Array,
+    at: Ints,
 ) -> None:
     """Fill the stream from `length` on. at[i] is where token i went, or would have gone."""
-    keeps_all = keep.min() == ALWAYS
     for i in range(len(words)):
         word = words[i]
         at[i] = length
