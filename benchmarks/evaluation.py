@@ -12,7 +12,7 @@ from gensim.models import KeyedVectors
 from measure import WORDSPECTRA, best_seconds, process_cost
 
 import wordspectra as ws
-from wordspectra.datasets import dataset_path
+from wordspectra.evaluation.datasets import dataset_path
 from wordspectra.evaluation.defaults import SIMILARITY_SETS
 
 

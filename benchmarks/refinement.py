@@ -16,10 +16,10 @@ from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 import wordspectra as ws
-from wordspectra.parallel import thread_count
 from wordspectra.refinement.defaults import START
 from wordspectra.refinement.maps import fit
 from wordspectra.refinement.settings import METHODS
+from wordspectra.runtime.threads import thread_count
 
 SETTINGS = ["1001,1000,300", "1001,1000,100", "1001,500,300", "1001,100,300", "1001,10,300"]
 SAMPLE_WORDS = 200

@@ -17,7 +17,7 @@ import wordspectra as ws
 from wordspectra.corpus.tally import tally_words
 from wordspectra.counting.cooccurrences import count
 from wordspectra.counting.window import Window
-from wordspectra.workers import LocalWorkers
+from wordspectra.runtime.workers import LocalWorkers
 
 LETTERS = string.ascii_lowercase.encode()
 HEADER = [

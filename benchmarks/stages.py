@@ -16,7 +16,7 @@ from wordspectra.counting.cooccurrences import count
 from wordspectra.counting.window import Window
 from wordspectra.linalg.gathers import aligned_zeros
 from wordspectra.linalg.least_squares import Contexts, improve
-from wordspectra.parallel import single_threaded_blas
+from wordspectra.runtime.threads import single_threaded_blas
 
 MIN_COUNT = 10
 ROUNDS = 5

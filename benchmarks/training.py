@@ -15,8 +15,8 @@ from measure import WORDSPECTRA, print_table, process_cost
 
 import wordspectra as ws
 from wordspectra.evaluation.defaults import SETS
-from wordspectra.formats.atomic import atomic_write
-from wordspectra.parallel import thread_count
+from wordspectra.runtime.atomic import atomic_write
+from wordspectra.runtime.threads import thread_count
 from wordspectra.tokens import Tokenizer
 
 PEERS = {"cbow": "gensim CBOW", "skipgram": "gensim skip-gram", "fasttext": "fastText"}

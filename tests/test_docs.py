@@ -13,7 +13,7 @@ import pytest
 
 import wordspectra as ws
 from wordspectra.cli import _app
-from wordspectra.demo import docstring_paragraphs
+from wordspectra.cli.demo_corpus import docstring_paragraphs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

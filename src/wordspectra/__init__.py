@@ -8,35 +8,37 @@ if TYPE_CHECKING:
     from wordspectra.analysis.evidence import why as why
     from wordspectra.corpus.encoded import Corpus as Corpus
     from wordspectra.corpus.reading import encode as encode
-    from wordspectra.embeddings import Embeddings as Embeddings
-    from wordspectra.embeddings import load as load
     from wordspectra.errors import WordspectraError as WordspectraError
+    from wordspectra.errors import WordspectraWarning as WordspectraWarning
     from wordspectra.evaluation.scoring import evaluate as evaluate
-    from wordspectra.inference import infer as infer
-    from wordspectra.phrases import find_phrases as find_phrases
     from wordspectra.refinement.refining import refine as refine
     from wordspectra.refinement.sweeping import sweep as sweep
     from wordspectra.tasks.models import load_model as load_model
     from wordspectra.tasks.tuning import tune as tune
-    from wordspectra.training import train as train
+    from wordspectra.training.inference import infer as infer
+    from wordspectra.training.phrases import find_phrases as find_phrases
+    from wordspectra.training.pipeline import train as train
+    from wordspectra.vectors.embeddings import Embeddings as Embeddings
+    from wordspectra.vectors.embeddings import load as load
 
 __version__ = "0.1.0"
 
 # Resolved on first use, so that `--help` and queries never load Numba, SciPy or torch.
 _MODULE_OF = {
     "Corpus": "corpus.encoded",
-    "Embeddings": "embeddings",
+    "Embeddings": "vectors.embeddings",
     "WordspectraError": "errors",
+    "WordspectraWarning": "errors",
     "compare": "analysis.comparison",
     "encode": "corpus.reading",
     "evaluate": "evaluation.scoring",
-    "find_phrases": "phrases",
-    "infer": "inference",
-    "load": "embeddings",
+    "find_phrases": "training.phrases",
+    "infer": "training.inference",
+    "load": "vectors.embeddings",
     "load_model": "tasks.models",
     "refine": "refinement.refining",
     "sweep": "refinement.sweeping",
-    "train": "training",
+    "train": "training.pipeline",
     "tune": "tasks.tuning",
     "why": "analysis.evidence",
 }

@@ -1,15 +1,34 @@
 """How the library tells users about their mistakes."""
 
+import re
 import warnings
 from importlib.util import find_spec
 
+_OPTION = re.compile(r"(?<![^\s(])--(no-)?([a-z][a-z-]*)")
 
-class WordspectraError(ValueError):
+
+class _Message(Exception):
+    """Written with the command line's names for options, and shown in Python with Python's."""
+
+    on_command_line = False
+
+    def __str__(self) -> str:
+        message = str(self.args[0])
+        if self.on_command_line:
+            return message
+        return _OPTION.sub(lambda m: m[2].replace("-", "_") + ("=False" if m[1] else ""), message)
+
+
+class WordspectraError(_Message, ValueError):
     """A mistake in the input or the options. The message names the cause and the remedy."""
 
 
-class WordspectraWarning(UserWarning):
+class WordspectraWarning(_Message, UserWarning):
     """The work went on, but there is something about the input that the user should know."""
+
+
+def use_command_line_names() -> None:
+    _Message.on_command_line = True
 
 
 def warn(message: str) -> None:

@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 
 from wordspectra.arrays import Floats
-from wordspectra.embeddings import Embeddings, load
 from wordspectra.errors import WordspectraError, require_extra
-from wordspectra.formats.atomic import PathLike
 from wordspectra.refinement import defaults, maps
 from wordspectra.refinement.settings import MANIFOLD_METHODS
+from wordspectra.runtime.atomic import PathLike
+from wordspectra.vectors.embeddings import Embeddings, load
 
 require_extra("sklearn", "sklearn")
 
@@ -60,7 +60,7 @@ class TextEmbedder(_Transformer):
         vectors = given.pop("vectors", None)
         options = {**given.pop("options", {}), **given}
         if vectors is None:
-            from wordspectra.training import train
+            from wordspectra.training.pipeline import train
 
             self.vectors_ = train(iter(_texts(X)), **options)
         elif options:

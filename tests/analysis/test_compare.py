@@ -148,7 +148,7 @@ def test_words_stay_text_in_a_figure_and_a_notebook(texts, tmp_path):
 def test_mistakes(planted, texts):
     with pytest.raises(ws.WordspectraError, match=f"not compared.*did you mean '{SWAPPED[0]}'"):
         planted[SWAPPED[0] + "x"]
-    with pytest.raises(ws.WordspectraError, match="in each corpus: lower --min-count"):
+    with pytest.raises(ws.WordspectraError, match="in each corpus: lower min_count"):
         ws.compare(["один два три"] * 20, ["one two three"] * 20)
     with pytest.raises(ws.WordspectraError, match="between 0 and 1"):
         ws.compare(*texts, false_discovery_rate=5)

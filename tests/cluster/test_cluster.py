@@ -15,7 +15,7 @@ import wordspectra as ws
 from wordspectra.corpus.tally import tally_words
 from wordspectra.counting.cooccurrences import count
 from wordspectra.counting.window import Window
-from wordspectra.opening import opened_corpus
+from wordspectra.training.corpus_on_workers import opened_corpus
 
 READING = {"tokenizer": None, "encoding": "utf-8", "column": None}
 
@@ -141,7 +141,7 @@ def test_mistakes_get_clear_errors(client, idle_client, text, tmp_path, monkeypa
     with pytest.raises(ws.WordspectraError, match="a cluster reads files"):
         ws.train(iter(["some text"]), cluster=client)
     (tmp_path / "latin.txt").write_bytes(b"fine\ncaf\xe9\n")
-    with pytest.raises(ws.WordspectraError, match=r"line 2.*--encoding"):
+    with pytest.raises(ws.WordspectraError, match=r"line 2.*encoding"):
         ws.train(tmp_path / "latin.txt", cluster=client)
 
 

@@ -14,7 +14,7 @@ from wordspectra.counting.rows import sum_pieces
 from wordspectra.counting.sequences import frequent_sequences, given_sequences, sequence_names
 from wordspectra.counting.window import Window
 from wordspectra.linalg.sparse import SparseRows
-from wordspectra.workers import LocalWorkers
+from wordspectra.runtime.workers import LocalWorkers
 
 WINDOWS = [
     Window(),

@@ -13,7 +13,7 @@ import wordspectra as ws
 from wordspectra.errors import WordspectraWarning
 from wordspectra.evaluation.bootstrap import can_score, score_draws
 from wordspectra.evaluation.sets import PairSet
-from wordspectra.vocabulary import Vocabulary
+from wordspectra.vectors.vocabulary import Vocabulary
 
 SIZE, DIM = 1500, 12
 

@@ -9,8 +9,8 @@ from sklearn.manifold import Isomap, LocallyLinearEmbedding
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
+from wordspectra.linalg.anchors import Anchors
 from wordspectra.linalg.barycenters import blender
-from wordspectra.linalg.window import Window
 from wordspectra.refinement.maps import fit
 
 
@@ -61,7 +61,7 @@ def test_weights_equal_a_direct_solve(seed, dim, length, share, spread):
     vectors = 1 + spread * np.random.default_rng(seed).normal(size=(length + 5, dim))
     rows, points = np.split(normalize(vectors), [length])
     k = 1 + round(share * (length - 2))
-    window = Window(rows, k)
+    window = Anchors(rows, k)
     ours = blender(window, np.eye(length, dtype=np.float32))(window.neighborhoods(vectors[length:]))
     for point, weights in zip(points, ours, strict=True):
         near = np.linalg.norm(rows - point, axis=1).argsort()[:k]

@@ -9,8 +9,8 @@ from wordspectra.evaluation.sets import load_sets
 from wordspectra.refinement.choosing import _first_half
 from wordspectra.refinement.maps import fit
 from wordspectra.refinement.refining import describe
-from wordspectra.spelling import Spelling
-from wordspectra.vocabulary import Vocabulary
+from wordspectra.vectors.spelling import Spelling
+from wordspectra.vectors.vocabulary import Vocabulary
 
 SMALL = {"method": "lle", "start": 100, "length": 101}
 
@@ -56,7 +56,7 @@ def test_impossible_settings_name_the_option(truth, options, message):
 
 
 def test_a_window_of_copies_is_refused():
-    with pytest.raises(ws.WordspectraError, match="--start"):
+    with pytest.raises(ws.WordspectraError, match="start"):
         fit(np.ones((300, 4)), **SMALL)
 
 

@@ -39,7 +39,7 @@ def test_a_small_vocabulary_keeps_the_windows_that_fit(skewed, write_pairs):
     with pytest.warns(WordspectraWarning, match="average"):
         result = ws.sweep(skewed, on=path, start=0, length=101, study=["start", "average"])
     assert list(result.studies["start"]) == [0, 1000, 2000]
-    with pytest.raises(ws.WordspectraError, match="--start"):
+    with pytest.raises(ws.WordspectraError, match="start"):
         ws.sweep(skewed, on=path)
 
 

@@ -13,7 +13,7 @@ from wordspectra.tasks.adam import Adam
 from wordspectra.tasks.chain import ChainLoss, viterbi
 from wordspectra.tasks.convolution import TILE, WINDOW, MaxConvolution
 from wordspectra.tasks.layers import pick_sparsely
-from wordspectra.tasks.sequences import Sequences
+from wordspectra.tasks.token_runs import TokenRuns
 
 
 def leaf(random, *shape):
@@ -86,7 +86,7 @@ def test_ngram_classifier_matches_scikit_learn():
     random = np.random.default_rng(0)
     classes = random.integers(2, size=200)
     texts = [[f"w{n}" for n in random.integers(c, 6 + c, random.integers(12))] for c in classes]
-    words = Sequences.of(texts)
+    words = TokenRuns.of(texts)
     present = ngrams.presence(words, ngrams.common_ngrams(words, 2))
     counts = CountVectorizer(ngram_range=(1, 3)).fit_transform(map(" ".join, texts)).toarray()
     features = counts[:, counts.sum(0) > 1] > 0

@@ -8,11 +8,11 @@ import wordspectra as ws
 from wordspectra.counting.cooccurrences import Cooccurrences
 from wordspectra.counting.rows import sum_pieces
 from wordspectra.counting.window import Window
-from wordspectra.formats.mapped import ScratchFile
 from wordspectra.linalg.sparse import SparseRows
-from wordspectra.memory import budget_bytes
-from wordspectra.parallel import blocks
-from wordspectra.workers import LocalWorkers
+from wordspectra.runtime.mapped import ScratchFile
+from wordspectra.runtime.memory import budget_bytes
+from wordspectra.runtime.threads import blocks
+from wordspectra.runtime.workers import LocalWorkers
 
 
 def saved_bytes(vectors, folder):
@@ -29,8 +29,8 @@ def test_same_bytes_for_any_threads_or_memory(text, small_blocks, method, tmp_pa
 
     spilt, append = [], ScratchFile.append
     monkeypatch.setattr(ScratchFile, "append", lambda *call: spilt.append(1) or append(*call))
-    monkeypatch.setattr("wordspectra.workers._RUNTIME_BYTES", 0)
-    monkeypatch.setattr("wordspectra.workers._TASK_BYTES", 1)
+    monkeypatch.setattr("wordspectra.runtime.workers._RUNTIME_BYTES", 0)
+    monkeypatch.setattr("wordspectra.runtime.workers._TASK_BYTES", 1)
     monkeypatch.setattr("wordspectra.counting.rows._GATHERED_CONTEXTS", 5_000)
     scratch = tmp_path / "scratch"
     scratch.mkdir()
@@ -45,7 +45,7 @@ def test_a_budget_too_small_is_refused_with_one_that_works(text):
     with pytest.raises(ws.WordspectraError, match="too small") as refusal:
         ws.train(text, dim=8, memory=memory)
     needed = str(refusal.value).split("at least ")[1].split(",")[0]
-    with pytest.raises(ws.WordspectraError, match="smaller --dim") as refusal:
+    with pytest.raises(ws.WordspectraError, match="smaller dim") as refusal:
         ws.train(text, dim=8, memory=needed)
     needed = str(refusal.value).split("at least ")[1].split(",")[0]
     assert len(ws.train(text, dim=8, memory=needed)) > 100

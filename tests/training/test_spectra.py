@@ -74,7 +74,7 @@ def test_infers_a_word_from_its_contexts(text, tmp_path):
         assert set(vectors.nearest(new["brand_new"], top=5).words) <= set(topic)
     with pytest.raises(ws.WordspectraError, match="never occurs"):
         ws.infer(vectors, "absent", lines)
-    with pytest.raises(ws.WordspectraError, match="--limit"):
+    with pytest.raises(ws.WordspectraError, match="limit"):
         ws.infer(ws.load(tmp_path / "vectors.safetensors", limit=50), "brand new", lines)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from wordspectra import Embeddings
-from wordspectra.spelling import Spelling, ngram_keys
+from wordspectra.vectors.spelling import Spelling, ngram_keys
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from wordspectra import Embeddings, WordspectraError, load
-from wordspectra.vocabulary import Vocabulary
+from wordspectra.vectors.vocabulary import Vocabulary
 
 
 def assert_same_ranking(ours, theirs):

@@ -15,7 +15,7 @@ from scipy.special import stdtrit
 
 from wordspectra.analysis.samples import Uses
 from wordspectra.arrays import Flags, Floats, Ints
-from wordspectra.parallel import blocks
+from wordspectra.runtime.threads import blocks
 
 FEWEST_SAMPLES = 4
 _SHUFFLES = 100

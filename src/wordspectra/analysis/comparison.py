@@ -1,7 +1,7 @@
 """Which words are used differently in two corpora."""
 
 import os
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -22,37 +22,33 @@ from wordspectra.corpus.sources import as_paths, list_files
 from wordspectra.corpus.tally import tally_words
 from wordspectra.counting.cooccurrences import count
 from wordspectra.counting.window import Window
-from wordspectra.defaults import BY_METHOD
-from wordspectra.embeddings import Embeddings
 from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.factorization.spectra import ContextModel
-from wordspectra.formats.atomic import PathLike
-from wordspectra.formats.tables import is_table
+from wordspectra.formats.text.tables import is_table
 from wordspectra.linalg.gathers import as_table
 from wordspectra.linalg.norms import unit_rows
-from wordspectra.parallel import single_threaded_blas
-from wordspectra.progress import advancing, showing_progress, stage
-from wordspectra.training import train_words
-from wordspectra.vocabulary import Vocabulary
-from wordspectra.workers import LocalWorkers
+from wordspectra.options import Options, Resources, Text, only, takes_options
+from wordspectra.runtime.progress import advancing, showing_progress, stage
+from wordspectra.runtime.threads import single_threaded_blas
+from wordspectra.runtime.workers import LocalWorkers
+from wordspectra.training.defaults import BY_METHOD
+from wordspectra.training.methods import Method
+from wordspectra.vectors.embeddings import Embeddings
+from wordspectra.vectors.vocabulary import Vocabulary
 
 _WORDS_PER_DIMENSION = 4
 
 
+@takes_options
 def compare(
-    a: Any,
-    b: Any,
+    a: Text,
+    b: Text,
     *,
     min_count: int = defaults.MIN_COUNT,
     false_discovery_rate: float = defaults.FALSE_DISCOVERY_RATE,
     dim: int = defaults.DIM,
     window: int = defaults.WINDOW,
-    paragraphs: bool = False,
-    threads: int | None = None,
-    memory: int | str | None = None,
-    scratch: PathLike | None = None,
-    progress: bool = False,
-    **reading: Any,
+    **options: Unpack[Options],
 ) -> Comparison:
     """Rank the words of two corpora by how much their contexts differ.
 
@@ -60,22 +56,21 @@ def compare(
     against how much its contexts vary from sample to sample. Spelling plays no part.
 
     Args:
-        a, b: Each is anything that `encode` takes; `reading` holds further options of `encode`.
+        a, b: Each is anything that `encode` takes.
         min_count: Compare the words that each corpus uses this often.
         false_discovery_rate: The share of the flagged words that may be there by chance.
         dim: The most dimensions that the space has. A small vocabulary gets fewer.
-        window, paragraphs, threads, memory, scratch, progress: As for `train`.
+        window: As for `train`.
     """
     require_at_least(1, min_count=min_count, dim=dim)
     if not 0 < false_discovery_rate < 1:
         raise WordspectraError(
             f"--false-discovery-rate must lie between 0 and 1, not {false_discovery_rate}"
         )
-    usual = BY_METHOD["spectra"]
-    shape = Window(0, window, usual.contexts, paragraphs=paragraphs)
-    workers = LocalWorkers(threads=threads, memory=memory, scratch=scratch)
-    with showing_progress(progress):
-        corpora = _encoded((a, b), workers=workers, **reading)
+    method = Method(window=window, exponent=BY_METHOD["spectra"].exponent, spelling=False)
+    workers = LocalWorkers(**only(Resources, options))
+    with showing_progress(options.get("progress", False)):
+        corpora = _encoded((a, b), workers=workers, **options)
         both = joined(corpora, "the corpus")
         # Rarer words still serve as contexts and neighbours when only common ones are compared.
         fewest = min(min_count, defaults.MIN_COUNT)
@@ -89,7 +84,7 @@ def compare(
             raise _nothing_shared(min_count)
 
         dim = min(dim, max(len(words) // _WORDS_PER_DIMENSION, 1))
-        space = train_words(both, words, "spectra", dim, shape, usual.exponent, spelling=False)
+        space = method.fit(both, words, dim)
         shape, model = Window(**space.settings["window"]), ContextModel(**space.projection)
         samples = cut_samples(corpora)
         finder = UseFinder(words, shape, as_table(space.matrix[: shape.contexts]), shared)

@@ -8,8 +8,8 @@ import numpy as np
 from wordspectra.arrays import Bytes, Ints
 from wordspectra.corpus.interning import StringTable
 from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, LINE, Shard
-from wordspectra.jit import kernel
-from wordspectra.parallel import blocks
+from wordspectra.runtime.jit import kernel
+from wordspectra.runtime.threads import blocks
 
 Phrase = tuple[str, ...]
 _AROUND = 7  # words that a passage shows beyond the window

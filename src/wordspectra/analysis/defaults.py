@@ -1,6 +1,6 @@
 """The defaults of `why` and `compare`, where the command line can read them cheaply."""
 
-from wordspectra.defaults import BY_METHOD
+from wordspectra.training.defaults import BY_METHOD
 
 WINDOW = BY_METHOD["spectra"].window
 PASSAGES = 1

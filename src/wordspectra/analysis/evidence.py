@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -24,11 +24,10 @@ from wordspectra.corpus.tally import tally_words
 from wordspectra.counting.sequences import JOINER
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError, require_at_least
-from wordspectra.formats.atomic import PathLike
-from wordspectra.phrases import phrase_words
-from wordspectra.results import TOP, did_you_mean
-from wordspectra.suggestions import UnknownWordError, suggest
-from wordspectra.workers import LocalWorkers
+from wordspectra.options import Options, Text, takes_options
+from wordspectra.training.phrases import phrase_words
+from wordspectra.vectors.neighbor_lists import TOP, did_you_mean
+from wordspectra.vectors.suggestions import UnknownWordError, suggest
 
 _PRIOR_COUNT = 0.5  # so that one meeting with a rare word is weak evidence
 _SUGGESTED_FREQUENCY = 2e-7
@@ -46,20 +45,16 @@ class _Target(NamedTuple):
         return np.bincount(np.concatenate(self.numbers), counts, size).astype(float)
 
 
+@takes_options
 def why(
-    corpus: Any,
+    corpus: Text,
     a: str,
     b: str,
     *,
     top: int = TOP,
     passages: int = defaults.PASSAGES,
     window: int = defaults.WINDOW,
-    paragraphs: bool = False,
-    threads: int | None = None,
-    memory: int | str | None = None,
-    scratch: PathLike | None = None,
-    progress: bool = False,
-    **reading: Any,
+    **options: Unpack[Options],
 ) -> Evidence:
     """The contexts that make two words close: those near both more often than chance would have it.
 
@@ -67,18 +62,17 @@ def why(
     sqrt(n) log((n + 0.5) / (e + 0.5))^2. Contexts rank by the product of their two weights.
 
     Args:
-        corpus: Anything that `encode` takes; `reading` holds further options of `encode`. A saved
-            or encoded corpus answers fastest.
+        corpus: Anything that `encode` takes. A saved or encoded corpus answers fastest.
         a, b: Words, or phrases with spaces or `_` in them.
         top: How many contexts to give.
         passages: How many to give for each context and word, spread evenly over the corpus.
-        window, paragraphs, threads, memory, scratch, progress: As for `train`.
+        window: As for `train`.
     """
     require_at_least(1, top=top)
     require_at_least(0, passages=passages)
-    concordance = Concordance(Window(window, window).width, paragraphs)
-    workers = LocalWorkers(threads=threads, memory=memory, scratch=scratch)
-    corpus = encode(corpus, workers=workers, progress=progress, **reading)
+    width = Window(window, window).width
+    corpus = encode(corpus, **options)
+    concordance, workers = Concordance(width, corpus.paragraphs), corpus.workers
     words = StringTable()
     targets = _find(corpus, concordance, (a, b), words)
     counts = np.array([target.counts(words.size) for target in targets])

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from wordspectra.analysis.ranking import Comparison, WordChange
-from wordspectra.formats.atomic import PathLike
 from wordspectra.formats.figures import figure_file
+from wordspectra.runtime.atomic import PathLike
 
 _NEIGHBORS = 8
 _COLORS = ("#1f6fb2", "#c8551b")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from wordspectra.results import html_table
+from wordspectra.vectors.neighbor_lists import html_table
 
 
 class Passage(NamedTuple):

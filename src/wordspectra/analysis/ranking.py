@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from rich.cells import cell_len, set_cell_size
 
 from wordspectra.analysis.defaults import ROWS
-from wordspectra.embeddings import Embeddings
-from wordspectra.lookup import find_rows
-from wordspectra.results import Neighbors, did_you_mean, html_table
-from wordspectra.suggestions import UnknownWordError, suggest
-from wordspectra.vocabulary import Vocabulary
+from wordspectra.vectors.embeddings import Embeddings
+from wordspectra.vectors.neighbor_lists import Neighbors, did_you_mean, html_table
+from wordspectra.vectors.suggestions import UnknownWordError, suggest
+from wordspectra.vectors.vocabulary import Vocabulary
+from wordspectra.vectors.word_matching import find_rows
 
 _NEIGHBORS = 5
 _NEIGHBOR_WORDS = 20_000  # rarer words have noisy vectors, and tell a reader little

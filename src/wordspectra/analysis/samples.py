@@ -13,10 +13,10 @@ from wordspectra.corpus.encoded import Corpus, summarize
 from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, Shard
 from wordspectra.counting.cooccurrences import count
 from wordspectra.counting.window import Window
-from wordspectra.parallel import blocks
+from wordspectra.runtime.threads import blocks
+from wordspectra.runtime.workers import LocalWorkers
 from wordspectra.tokens import Tokenizer
-from wordspectra.vocabulary import Vocabulary
-from wordspectra.workers import LocalWorkers
+from wordspectra.vectors.vocabulary import Vocabulary
 
 _FEWEST, _SAMPLES_IN_ALL = 16, 128
 _RUNNING_WORDS = 10_000  # longer than most articles, whose words would tie two samples together

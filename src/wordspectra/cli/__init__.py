@@ -9,30 +9,38 @@ import sys
 import warnings
 from typing import Any, NoReturn
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter
 
 from wordspectra import __version__
 from wordspectra.cli.output import note
-from wordspectra.errors import WordspectraError
+from wordspectra.errors import WordspectraError, use_command_line_names
 
 COMMANDS = {
-    "demo": "Train on English that is already on this machine, and show the result.",
-    "train": "Make word vectors from text.",
-    "encode": "Save text as token ids, to train on it again without reading it.",
-    "phrases": "List the collocations in a corpus, such as new york.",
-    "nearest": "List the nearest neighbours of words.",
-    "analogy": "A is to B as C is to what?",
-    "infer": "Place a new word or phrase from text in which it occurs.",
-    "evaluate": "Score vectors on word similarity and analogies.",
-    "refine": "Improve vectors by re-embedding them.",
-    "sweep": "Set re-embedding settings against scores.",
-    "tune": "Train a named-entity or sentiment network on vectors.",
-    "predict": "Apply a tuned network to text.",
-    "why": "Show the contexts and passages that make two words close.",
-    "compare": "Rank the words whose use differs most between two corpora.",
-    "explore": "Look at vectors in the browser.",
-    "convert": "Write vectors in another format.",
-    "info": "Describe a file of vectors, a corpus or a model.",
+    "Make vectors": {
+        "demo": "Train on English that is already on this machine, and show the result.",
+        "train": "Make word vectors from text.",
+        "encode": "Save text as token ids, to train on it again without reading it.",
+        "phrases": "List the collocations in a corpus, such as new york.",
+        "infer": "Place a new word or phrase from text in which it occurs.",
+    },
+    "Use vectors": {
+        "nearest": "List the nearest neighbours of words.",
+        "analogy": "A is to B as C is to what?",
+        "explore": "Look at vectors in the browser.",
+        "convert": "Write vectors in another format.",
+        "info": "Describe a file of vectors, a corpus or a model.",
+    },
+    "Ask a corpus": {
+        "why": "Show the contexts and passages that make two words close.",
+        "compare": "Rank the words whose use differs most between two corpora.",
+    },
+    "Score and improve vectors": {
+        "evaluate": "Score vectors on word similarity and analogies.",
+        "refine": "Improve vectors by re-embedding them.",
+        "sweep": "Set re-embedding settings against scores.",
+        "tune": "Train a named-entity or sentiment network on vectors.",
+        "predict": "Apply a tuned network to text.",
+    },
 }
 
 
@@ -45,9 +53,12 @@ def _app() -> App:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    for position, (name, summary) in enumerate(COMMANDS.items()):
-        # Named, not imported: a command pays only for its own imports.
-        app.command(f"wordspectra.cli.{name}:run", name=name, help=summary, sort_key=position)
+    for title, commands in COMMANDS.items():
+        group = Group.create_ordered(title)
+        for position, (name, summary) in enumerate(commands.items()):
+            # Named, not imported: a command pays only for its own imports.
+            target = f"wordspectra.cli.{name}:run"
+            app.command(target, name=name, help=summary, group=group, sort_key=position)
     return app
 
 
@@ -72,6 +83,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Unwind on SIGTERM as on Ctrl-C, so that temporary files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    use_command_line_names()
     warnings.showwarning = _show_warning
     compiling = logging.getLogger("wordspectra.compiling")
     compiling.setLevel(logging.INFO)

@@ -1,9 +1,9 @@
 """`wordspectra analogy`."""
 
-from wordspectra.cli.neighbors import as_json, read_word_list, show_neighbors
+from wordspectra.cli.neighbor_output import as_json, read_word_list, show_neighbors
 from wordspectra.cli.output import show_json
-from wordspectra.formats.textfile import ENCODING
-from wordspectra.results import TOP
+from wordspectra.formats.text.textfile import ENCODING
+from wordspectra.vectors.neighbor_lists import TOP
 
 
 def run(
@@ -42,7 +42,7 @@ def run(
     json
         Print JSON.
     """
-    from wordspectra.embeddings import load
+    from wordspectra.vectors.embeddings import load
 
     allowed = read_word_list(among, encoding)
     answers = load(vectors, limit=limit, encoding=encoding).analogy(a, b, c, top=top, among=allowed)

@@ -3,7 +3,14 @@
 from pathlib import Path
 
 from wordspectra.analysis import defaults
-from wordspectra.cli.options import CorpusPath, Reading, Resources, check_apart, corpus_paths
+from wordspectra.cli.options import (
+    NONE_GIVEN,
+    CorpusPath,
+    Reading,
+    Resources,
+    check_apart,
+    corpus_paths,
+)
 from wordspectra.cli.output import on_terminal, show, show_json
 from wordspectra.errors import WordspectraError, require_at_least
 
@@ -21,10 +28,9 @@ def run(
     min_count: int = defaults.MIN_COUNT,
     dim: int = defaults.DIM,
     window: int = defaults.WINDOW,
-    paragraphs: bool = False,
     json: bool = False,
-    reading: Reading = Reading(),
-    resources: Resources = Resources(),
+    reading: Reading = NONE_GIVEN,
+    resources: Resources = NONE_GIVEN,
 ) -> None:
     """Rank the words whose use differs most between two corpora.
 
@@ -50,15 +56,13 @@ def run(
         The most dimensions that the space has.
     window
         How many words count as context, on each side.
-    paragraphs
-        Let windows cross line ends and stop only at blank lines, for hard-wrapped prose.
     json
         Print JSON.
     """
     from wordspectra.analysis.comparison import compare
     from wordspectra.analysis.figures import draw_word
     from wordspectra.formats.figures import check_figure
-    from wordspectra.formats.vectors import check_output
+    from wordspectra.formats.vectors.files import check_output
 
     require_at_least(1, top=top)
     if figure:
@@ -77,10 +81,9 @@ def run(
         false_discovery_rate=false_discovery_rate,
         dim=dim,
         window=window,
-        paragraphs=paragraphs,
         progress=on_terminal(),
-        **vars(reading),
-        **vars(resources),
+        **reading,
+        **resources,
     )
     listed = [comparison[each] for each in word] or comparison.words
     for path, side in zip(vectors or (), (comparison.a, comparison.b), strict=False):

@@ -1,8 +1,8 @@
 """`wordspectra convert`."""
 
 from wordspectra.cli.output import note, on_terminal
-from wordspectra.formats.textfile import ENCODING
-from wordspectra.progress import showing_progress
+from wordspectra.formats.text.textfile import ENCODING
+from wordspectra.runtime.progress import showing_progress
 
 
 def run(
@@ -34,8 +34,8 @@ def run(
     encoding
         The encoding of the source. The output is always UTF-8.
     """
-    from wordspectra.embeddings import load
-    from wordspectra.formats.vectors import check_output
+    from wordspectra.formats.vectors.files import check_output
+    from wordspectra.vectors.embeddings import load
 
     format = check_output(output, format, half=half)
     with showing_progress(on_terminal()):

@@ -24,9 +24,9 @@ def run(*, output: Annotated[str | None, Parameter(alias="-o")] = None) -> None:
     """
     from platformdirs import user_cache_path
 
-    from wordspectra.demo import docstring_paragraphs
-    from wordspectra.formats.vectors import check_output
-    from wordspectra.training import train
+    from wordspectra.cli.demo_corpus import docstring_paragraphs
+    from wordspectra.formats.vectors.files import check_output
+    from wordspectra.training.pipeline import train
 
     path = output or user_cache_path("wordspectra", ensure_exists=True) / "demo.safetensors"
     check_output(path)

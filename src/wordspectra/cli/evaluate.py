@@ -2,7 +2,7 @@
 
 from wordspectra.cli.output import show, show_json
 from wordspectra.evaluation.defaults import CASE, SETS, TOP, Case
-from wordspectra.formats.textfile import ENCODING
+from wordspectra.formats.text.textfile import ENCODING
 
 
 def run(

@@ -9,10 +9,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordspectra.cli.options import CorpusPath, Files, corpus_paths
+from wordspectra.cli.options import NONE_GIVEN, CorpusPath, Files, corpus_paths
 from wordspectra.cli.output import note, on_terminal, show
 from wordspectra.errors import WordspectraError
 from wordspectra.explorer.defaults import PORT
+from wordspectra.formats.text.textfile import ENCODING
 
 
 def run(
@@ -25,7 +26,7 @@ def run(
     port: int = PORT,
     browser: Annotated[bool, Parameter(negative="--no-browser")] = True,
     limit: int | None = None,
-    files: Files = Files(),
+    files: Files = NONE_GIVEN,
 ) -> None:
     """Look at vectors in the browser. The page is served to this machine alone, until Ctrl-C.
 
@@ -48,20 +49,20 @@ def run(
     """
     if other_corpus and other is None:
         raise WordspectraError("--other-corpus needs a second file of vectors: or use --corpus")
-    from wordspectra.embeddings import load
     from wordspectra.explorer.panels import Panel
     from wordspectra.explorer.server import LOOPBACK, create_server, listen
-    from wordspectra.progress import showing_progress
+    from wordspectra.runtime.progress import showing_progress
+    from wordspectra.vectors.embeddings import load
 
     def panel(path: str, texts: list[str] | None) -> Panel:
-        loaded = load(path, limit=limit, encoding=files.encoding)
+        loaded = load(path, limit=limit, encoding=files.get("encoding", ENCODING))
         name = path if other and Path(vectors).name == Path(other).name else Path(path).name
         if not texts:
             return Panel(name, loaded)
         from wordspectra.corpus.reading import encode
 
         rules = vars(loaded.tokenizer) if "tokenizer" in loaded.settings else {}
-        return Panel(name, loaded, encode(corpus_paths(texts), **rules, **vars(files)))
+        return Panel(name, loaded, encode(corpus_paths(texts), **rules, **files))
 
     with listen(port) as listener:
         with showing_progress(on_terminal()):

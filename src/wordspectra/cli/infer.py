@@ -4,10 +4,17 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordspectra.cli.neighbors import as_json, show_neighbors
-from wordspectra.cli.options import CorpusPath, Files, check_apart, corpus_paths
+from wordspectra.cli.neighbor_output import as_json, show_neighbors
+from wordspectra.cli.options import (
+    NONE_GIVEN,
+    CorpusPath,
+    Files,
+    Resources,
+    check_apart,
+    corpus_paths,
+)
 from wordspectra.cli.output import on_terminal, show, show_json
-from wordspectra.results import TOP, Neighbors
+from wordspectra.vectors.neighbor_lists import TOP, Neighbors
 
 
 def run(
@@ -18,7 +25,8 @@ def run(
     output: Annotated[str | None, Parameter(alias="-o")] = None,
     top: int = TOP,
     json: bool = False,
-    files: Files = Files(),
+    files: Files = NONE_GIVEN,
+    resources: Resources = NONE_GIVEN,
 ) -> None:
     """Place new words or phrases from text in which they occur, and list their neighbours.
 
@@ -37,15 +45,15 @@ def run(
     json
         Print JSON.
     """
-    from wordspectra.embeddings import load
-    from wordspectra.formats.vectors import check_output
-    from wordspectra.inference import infer
+    from wordspectra.formats.vectors.files import check_output
+    from wordspectra.training.inference import infer
+    from wordspectra.vectors.embeddings import load
 
     if output is not None:
         check_output(output)
         check_apart(output, [vectors, *text])
     known = load(vectors)
-    placed = infer(known, words, corpus_paths(text), progress=on_terminal(), **vars(files))
+    placed = infer(known, words, corpus_paths(text), progress=on_terminal(), **files, **resources)
     if output is not None:
         placed.save(output)
     results = [

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from wordspectra.cli.output import show, show_json
-from wordspectra.formats.textfile import ENCODING
+from wordspectra.formats.text.textfile import ENCODING
 
 _SHOWN = 10
 
@@ -27,8 +27,8 @@ def run(
     json
         Print JSON.
     """
-    from wordspectra.formats import native
     from wordspectra.formats.container import container_kind, read_container
+    from wordspectra.formats.vectors import native
 
     path = Path(file).expanduser()
     kind = container_kind(path)
@@ -52,8 +52,8 @@ def run(
 
 
 def _vectors(file: str, limit: int | None, encoding: str) -> dict[str, Any]:
-    from wordspectra.formats.vectors import read_vectors
-    from wordspectra.vocabulary import Vocabulary
+    from wordspectra.formats.vectors.files import read_vectors
+    from wordspectra.vectors.vocabulary import Vocabulary
 
     format, data = read_vectors(file, limit, encoding)
     words = Vocabulary(data.words)

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordspectra.cli.neighbors import as_json, read_word_list, show_neighbors
+from wordspectra.cli.neighbor_output import as_json, read_word_list, show_neighbors
 from wordspectra.cli.output import show, show_json
 from wordspectra.errors import WordspectraError, warn
-from wordspectra.formats.textfile import ENCODING
-from wordspectra.results import TOP
+from wordspectra.formats.text.textfile import ENCODING
+from wordspectra.vectors.neighbor_lists import TOP
 
 
 def run(
@@ -52,7 +52,7 @@ def run(
     json
         Print JSON.
     """
-    from wordspectra.embeddings import load
+    from wordspectra.vectors.embeddings import load
 
     queries = [*words, *(read_word_list(words_from, encoding) or [])]
     if not queries:

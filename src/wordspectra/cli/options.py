@@ -1,14 +1,15 @@
 """Groups of options that several commands share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 from cyclopts import Parameter
 
+from wordspectra import options
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.textfile import ENCODING, Paths
+from wordspectra.formats.text.textfile import Paths
 
 # A lone hyphen is standard input.
 CorpusPath = Annotated[str, Parameter(allow_leading_hyphen=True)]
@@ -34,58 +35,27 @@ def check_apart(output: str, inputs: Sequence[str]) -> None:
             )
 
 
-@Parameter(name="*", group="Reading")
-@dataclass(frozen=True, kw_only=True)
-class Files:
-    """How files become text.
-
-    Attributes
-    ----------
-    encoding
-        The encoding of files that have no byte-order mark.
-    column
-        The text column of a CSV, TSV, JSON Lines or Parquet file: a name, or a number from 1.
-    """
-
-    encoding: str = ENCODING
-    column: str | None = None
+def _on_command_line(group: type, title: str) -> Any:
+    """A group of options as cyclopts reads it. One that may be None also gets a `--no-` form."""
+    meanings, fields = options.descriptions(), {}
+    for name, kind in group.__annotations__.items():
+        flag = f"--{name.replace('_', '-')}"
+        negative = flag.replace("--", "--no-") if kind == bool | None else ()
+        typed = str if kind in (options.Size, options.Location) else kind
+        fields[name] = Annotated[
+            typed, Parameter(name=flag, negative=negative, help=meanings[name])
+        ]
+    declared = TypedDict(title, fields, total=False)  # type: ignore[misc]
+    return Annotated[declared, Parameter(name="*", group=title)]
 
 
-@Parameter(name="*", group="Reading")
-@dataclass(frozen=True, kw_only=True)
-class Reading(Files):
-    """How files become words.
+NONE_GIVEN: Any = MappingProxyType({})
 
-    Attributes
-    ----------
-    lowercase
-        Lower-case every word. This is the default, except with --pretokenized.
-    fold_digits
-        Write every digit as 0.
-    pretokenized
-        Split at white space alone, and keep each token as it is.
-    """
-
-    lowercase: Annotated[bool | None, Parameter(negative="--no-lowercase")] = None
-    fold_digits: bool | None = None
-    pretokenized: bool | None = None
-
-
-@Parameter(name="*", group="Resources")
-@dataclass(frozen=True, kw_only=True)
-class Resources:
-    """What the work may use.
-
-    Attributes
-    ----------
-    threads
-        How many cores to use. All, unless given.
-    memory
-        A budget such as 2GB. Half of what the machine allows, unless given.
-    scratch
-        The folder for what does not fit in memory. The system's temporary folder, unless given.
-    """
-
-    threads: int | None = None
-    memory: str | None = None
-    scratch: str | None = None
+if TYPE_CHECKING:
+    Files = options.Files
+    Reading = options.Reading
+    Resources = options.Resources
+else:
+    Files = _on_command_line(options.Files, "Reading")
+    Reading = _on_command_line(options.Reading, "Reading")
+    Resources = _on_command_line(options.Resources, "Resources")

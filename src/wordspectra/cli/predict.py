@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wordspectra.cli.output import show, show_json
-from wordspectra.formats.textfile import ENCODING, read_text
+from wordspectra.formats.text.textfile import ENCODING, read_text
 
 
 def run(
@@ -43,7 +43,7 @@ def run(
     json
         Print JSON.
     """
-    from wordspectra.formats.tables import is_table, read_text_column
+    from wordspectra.formats.text.tables import is_table, read_text_column
     from wordspectra.tasks.models import load_model
 
     loaded = load_model(model)

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from wordspectra.cli.output import note, on_terminal, show, show_json
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.textfile import ENCODING
+from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.refinement.defaults import METHOD, Method
 
 
@@ -72,7 +72,7 @@ def run(
     json
         Print JSON.
     """
-    from wordspectra.formats.vectors import check_output
+    from wordspectra.formats.vectors.files import check_output
     from wordspectra.refinement.refining import describe, refine
 
     format = check_output(output, format)

@@ -1,7 +1,7 @@
 """`wordspectra sweep`."""
 
 from wordspectra.cli.output import on_terminal, show, show_json
-from wordspectra.formats.textfile import ENCODING
+from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.refinement.defaults import (
     MANIFOLD_METHOD,
     STUDIES,

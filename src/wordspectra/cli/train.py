@@ -5,9 +5,16 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordspectra import defaults
-from wordspectra.cli.options import CorpusPath, Reading, Resources, check_apart, corpus_paths
+from wordspectra.cli.options import (
+    NONE_GIVEN,
+    CorpusPath,
+    Reading,
+    Resources,
+    check_apart,
+    corpus_paths,
+)
 from wordspectra.cli.output import note, on_terminal
+from wordspectra.training import defaults
 
 
 def run(
@@ -21,13 +28,12 @@ def run(
     two_sided: bool = False,
     contexts: int | None = None,
     exponent: float | None = None,
-    paragraphs: bool = False,
     spelling: Annotated[bool, Parameter(negative="--no-spelling")] = True,
     sequences: int = 1,
     phrases: bool = False,
     phrase_list: str | None = None,
-    reading: Reading = Reading(),
-    resources: Resources = Resources(),
+    reading: Reading = NONE_GIVEN,
+    resources: Resources = NONE_GIVEN,
     cluster: Annotated[str | None, Parameter(group="Resources")] = None,
 ) -> None:
     """Make word vectors from text.
@@ -54,8 +60,6 @@ def run(
         How many of the commonest words serve as contexts.
     exponent
         Scale each component by its singular value to this power.
-    paragraphs
-        Let windows cross line ends and stop only at blank lines, for hard-wrapped prose.
     spelling
         For spectra, learn from character n-grams too, and guess unseen words by them.
     sequences
@@ -67,14 +71,14 @@ def run(
     cluster
         The address of a Dask scheduler, or local to start one.
     """
-    from wordspectra.formats.vectors import check_output
+    from wordspectra.formats.vectors.files import check_output
 
     started = time.perf_counter()
     paths = corpus_paths(corpus)
     check_output(output, format)
     check_apart(output, paths)
 
-    from wordspectra.training import train
+    from wordspectra.training.pipeline import train
 
     vectors = train(
         paths,
@@ -85,15 +89,14 @@ def run(
         two_sided=two_sided,
         contexts=contexts,
         exponent=exponent,
-        paragraphs=paragraphs,
         spelling=spelling,
         sequences=sequences,
         phrases=phrases,
         phrase_list=phrase_list or (),
         cluster=cluster,
         progress=on_terminal(),
-        **vars(reading),
-        **vars(resources),
+        **reading,
+        **resources,
     )
     vectors.save(output, format=format)
     note(

@@ -7,8 +7,8 @@ from cyclopts import Parameter
 
 from wordspectra.cli.output import on_terminal, show, show_json
 from wordspectra.errors import WordspectraError, require_extra
-from wordspectra.formats.atomic import check_writable
-from wordspectra.formats.textfile import ENCODING
+from wordspectra.formats.text.textfile import ENCODING
+from wordspectra.runtime.atomic import check_writable
 from wordspectra.tasks.defaults import NETWORK, SEED, NetworkName, Task
 
 
@@ -79,11 +79,11 @@ def run(
         Print JSON.
     """
     require_extra("tasks", "torch")
-    from wordspectra.embeddings import load
-    from wordspectra.formats.vectors import check_output
+    from wordspectra.formats.vectors.files import check_output
     from wordspectra.tasks.examples import sibling
     from wordspectra.tasks.neighbors import before_and_after
     from wordspectra.tasks.tuning import tune
+    from wordspectra.vectors.embeddings import load
 
     if predictions is not None and test is None and not sibling(train, "test"):
         raise WordspectraError("--predictions are those for the test set: give --test")

@@ -1,10 +1,10 @@
 """`wordspectra why`."""
 
 from wordspectra.analysis import defaults
-from wordspectra.cli.options import CorpusPath, Reading, Resources, corpus_paths
+from wordspectra.cli.options import NONE_GIVEN, CorpusPath, Reading, Resources, corpus_paths
 from wordspectra.cli.output import on_terminal, show, show_json
 from wordspectra.errors import WordspectraError
-from wordspectra.results import TOP
+from wordspectra.vectors.neighbor_lists import TOP
 
 
 def run(
@@ -12,10 +12,9 @@ def run(
     top: int = TOP,
     passages: int = defaults.PASSAGES,
     window: int = defaults.WINDOW,
-    paragraphs: bool = False,
     json: bool = False,
-    reading: Reading = Reading(),
-    resources: Resources = Resources(),
+    reading: Reading = NONE_GIVEN,
+    resources: Resources = NONE_GIVEN,
 ) -> None:
     """Show the contexts and passages that make two words close.
 
@@ -30,8 +29,6 @@ def run(
         How many passages to show for each context and word.
     window
         How many words count as context, on each side.
-    paragraphs
-        Let windows cross line ends and stop only at blank lines, for hard-wrapped prose.
     json
         Print JSON.
     """
@@ -50,10 +47,9 @@ def run(
         top=top,
         passages=passages,
         window=window,
-        paragraphs=paragraphs,
         progress=on_terminal(),
-        **vars(reading),
-        **vars(resources),
+        **reading,
+        **resources,
     )
     if json:
         show_json(evidence.to_dict())

@@ -14,7 +14,7 @@ from distributed.comm.core import CommClosedError
 
 from wordspectra.cluster import workers
 from wordspectra.errors import WordspectraError
-from wordspectra.workers import LocalWorkers
+from wordspectra.runtime.workers import LocalWorkers
 
 _LOOPBACK = "127.0.0.1"
 _START_SECONDS = 120

@@ -12,7 +12,6 @@ from wordspectra.corpus.encoded import Corpus, Source, open_corpus, summarize
 from wordspectra.corpus.reading import choose_tokenizer, joined
 from wordspectra.corpus.shards import DOCUMENT_END, Shard, encode_shard
 from wordspectra.corpus.sources import (
-    Splitter,
     cut_point,
     file_pieces,
     list_files,
@@ -20,9 +19,10 @@ from wordspectra.corpus.sources import (
 )
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.container import is_container
-from wordspectra.formats.remote import is_url
-from wordspectra.formats.tables import is_table
-from wordspectra.formats.textfile import (
+from wordspectra.formats.text.remote import is_url
+from wordspectra.formats.text.tables import is_table
+from wordspectra.formats.text.textfile import (
+    ENCODING,
     STANDARD_INPUT,
     decode,
     find_codec,
@@ -30,9 +30,10 @@ from wordspectra.formats.textfile import (
     open_stored,
     read_chunks,
 )
-from wordspectra.progress import stage
+from wordspectra.options import Options, Words, only
+from wordspectra.runtime.progress import stage
+from wordspectra.runtime.workers import LocalWorkers
 from wordspectra.tokens import Tokenizer
-from wordspectra.workers import LocalWorkers
 
 JOB_BYTES = 1 << 25
 _PIECE_BYTES = 1 << 20
@@ -48,16 +49,10 @@ class _Part(NamedTuple):
     saved_with: Tokenizer | None = None
 
 
-def encode_on_cluster(
-    text: Any,
-    workers: DaskWorkers,
-    *,
-    tokenizer: Splitter | None,
-    encoding: str,
-    column: str | None,
-    **asked: bool | None,
-) -> Corpus:
+def encode_on_cluster(text: Any, workers: DaskWorkers, options: Options) -> Corpus:
     """As `encode`, for files that every worker can open under the same name."""
+    asked, tokenizer = only(Words, options), options.get("tokenizer")
+    encoding, column = options.get("encoding") or ENCODING, options.get("column")
     names = text if isinstance(text, list | tuple) else [text]
     if not all(isinstance(name, str | os.PathLike) and name != STANDARD_INPUT for name in names):
         raise WordspectraError(
@@ -75,7 +70,8 @@ def encode_on_cluster(
         summaries = list(workers.fetch(summarize, zip(shards)))
         advance(sum(summary.words for summary in summaries))
     sources = [Source("<cluster>", sum(summary.documents for summary in summaries))]
-    return joined([Corpus(rules, shards, summaries, sources, workers)], ", ".join(paths[:3]))
+    corpus = Corpus(rules, shards, summaries, sources, workers, bool(options.get("paragraphs")))
+    return joined([corpus], ", ".join(paths[:3]))
 
 
 def _survey(paths: list[str], may_cut: bool) -> list[_Part]:

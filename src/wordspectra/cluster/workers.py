@@ -12,8 +12,8 @@ from uuid import uuid4
 from distributed import Client, Future, KilledWorker
 
 from wordspectra.errors import WordspectraError
-from wordspectra.parallel import single_threaded_blas
-from wordspectra.workers import MOST_WORKING_BYTES, Calls, Handle, LocalWorkers
+from wordspectra.runtime.threads import single_threaded_blas
+from wordspectra.runtime.workers import MOST_WORKING_BYTES, Calls, Handle, LocalWorkers
 
 Result = TypeVar("Result")
 PATIENCE_SECONDS = 10.0  # for a scheduler to answer, or for a cluster to have a worker

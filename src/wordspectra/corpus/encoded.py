@@ -11,11 +11,11 @@ from wordspectra.arrays import Array
 from wordspectra.corpus.interning import PADDING
 from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, LINE, Shard
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.atomic import PathLike
 from wordspectra.formats.container import Deferred, read_container, write_container
-from wordspectra.formats.mapped import ArrayFile, Extent
+from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.mapped import ArrayFile, Extent
+from wordspectra.runtime.workers import Block, Handle, Workers
 from wordspectra.tokens import Tokenizer
-from wordspectra.workers import Block, Handle, Workers
 
 KIND = "corpus"
 FORMAT_VERSION = 1
@@ -65,6 +65,7 @@ class Corpus:
     summaries: list[ShardSummary] = field(repr=False)
     sources: list[Source] = field(repr=False)
     workers: Workers = field(repr=False)
+    paragraphs: bool = False
 
     @property
     def word_count(self) -> int:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordspectra.arrays import Array, Bytes, Ints, Whole
-from wordspectra.jit import inline, kernel
 from wordspectra.linalg.intrinsics import leading_bytes, prefetch
+from wordspectra.runtime.jit import inline, kernel
 
 PADDING = 8  # strings are read eight bytes at a time, so their buffer goes on past the last one
 _LOOKAHEAD = 12

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
+from typing import Unpack
 
 from wordspectra.corpus.encoded import Corpus, Source, open_corpus, summarize
 from wordspectra.corpus.shards import DOCUMENT_END, LONGEST_WORD_BYTES, encode_shard
 from wordspectra.corpus.sources import (
-    Splitter,
     as_paths,
     file_pieces,
     item_pieces,
@@ -19,80 +18,78 @@ from wordspectra.corpus.sources import (
 )
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.formats.container import is_container
-from wordspectra.formats.textfile import ENCODING
-from wordspectra.progress import showing_progress, stage
+from wordspectra.formats.text.textfile import ENCODING
+from wordspectra.options import Options, Resources, Text, Words, only, takes_options
+from wordspectra.runtime.progress import showing_progress, stage
+from wordspectra.runtime.workers import LocalWorkers, Workers
 from wordspectra.tokens import Tokenizer
-from wordspectra.workers import LocalWorkers, Workers
 
 _UNSPACED_PERCENT = 15
 
 
-def encode(
-    text: Any,
-    *,
-    lowercase: bool | None = None,
-    fold_digits: bool | None = None,
-    pretokenized: bool | None = None,
-    tokenizer: Splitter | None = None,
-    encoding: str = ENCODING,
-    column: str | None = None,
-    workers: Workers | None = None,
-    progress: bool = False,
-) -> Corpus:
+@takes_options
+def encode(text: Text, *, workers: Workers | None = None, **options: Unpack[Options]) -> Corpus:
     """Read text once, into token ids.
 
     Args:
         text: A path or a list of paths (files, folders, archives, tables, saved corpora, or "-"
             for standard input); or an iterable of strings or of token lists. To add text to a
             saved corpus, name both.
-        lowercase: By default true, unless the text is already cut into tokens.
-        fold_digits: Write every digit as 0.
-        pretokenized: Split at white space alone.
-        tokenizer: A function from a line to its tokens, in place of the built-in rules.
-        encoding: Of files that have no byte-order mark.
-        column: The text column of a table, by name or by number from 1.
-        workers: Where the work is done. By default, on every core of this machine.
-        progress: Draw a progress bar.
-    """
-    workers = workers or LocalWorkers()
-    asked = {"lowercase": lowercase, "fold_digits": fold_digits, "pretokenized": pretokenized}
-    paths = None if isinstance(text, Corpus) else as_paths(text)
-    with showing_progress(progress):
-        if isinstance(text, Corpus):
-            choose_tokenizer(asked, [text.tokenizer], False)
-            return replace(text, workers=workers)
-        if paths is None:
-            items, tokens = peek_items(text)
-            already_cut = tokens or tokenizer is not None
-            streams = [("<python>", item_pieces(items, tokens, tokenizer))]
-            rules = choose_tokenizer(asked, [], already_cut)
-            return joined([_read(streams, None, rules, already_cut, workers)], "the corpus")
+        workers: Where the work is done, in place of `threads`, `memory` and `scratch`.
 
-        files = [file for path in paths for file in list_files(path)]
-        saved = {file: open_corpus(file, workers) for file in files if is_container(file)}
-        rules = choose_tokenizer(
-            asked, [each.tokenizer for each in saved.values()], tokenizer is not None
-        )
-        parts = []
-        for is_saved, run in groupby(files, saved.__contains__):
-            if is_saved:
-                parts += [saved[file] for file in run]
-                continue
-            streams = [
-                (file, file_pieces(file, encoding=encoding, column=column, splitter=tokenizer))
-                for file in run
-            ]
-            sizes = [plain_size(file) for file, _ in streams]
-            total = None if None in sizes else sum(filter(None, sizes))
-            parts.append(_read(streams, total, rules, tokenizer is not None, workers))
-        return joined(parts, ", ".join(paths[:3]))
+    Returns:
+        A corpus that can be saved, and given to any function in place of the text.
+
+    Raises:
+        WordspectraError: If a file cannot be read as text, or there are no words.
+
+    Example:
+        >>> encode(["The cat sat.", "The dog sat."])
+        <Corpus of 6 words in 2 documents>
+    """
+    with showing_progress(options.get("progress", False)):
+        corpus = _encoded(text, workers or LocalWorkers(**only(Resources, options)), options)
+    return replace(corpus, paragraphs=options.get("paragraphs") or corpus.paragraphs)
+
+
+def _encoded(text: Text, workers: Workers, options: Options) -> Corpus:
+    asked, tokenizer = only(Words, options), options.get("tokenizer")
+    encoding, column = options.get("encoding") or ENCODING, options.get("column")
+    paths = None if isinstance(text, Corpus) else as_paths(text)
+    if isinstance(text, Corpus):
+        choose_tokenizer(asked, [text.tokenizer], False)
+        return replace(text, workers=workers)
+    if paths is None:
+        items, tokens = peek_items(text)
+        already_cut = tokens or tokenizer is not None
+        streams = [("<python>", item_pieces(items, tokens, tokenizer))]
+        rules = choose_tokenizer(asked, [], already_cut)
+        return joined([_read(streams, None, rules, already_cut, workers)], "the corpus")
+
+    files = [file for path in paths for file in list_files(path)]
+    saved = {file: open_corpus(file, workers) for file in files if is_container(file)}
+    rules = choose_tokenizer(
+        asked, [each.tokenizer for each in saved.values()], tokenizer is not None
+    )
+    parts = []
+    for is_saved, run in groupby(files, saved.__contains__):
+        if is_saved:
+            parts += [saved[file] for file in run]
+            continue
+        streams = [
+            (file, file_pieces(file, encoding=encoding, column=column, splitter=tokenizer))
+            for file in run
+        ]
+        sizes = [plain_size(file) for file, _ in streams]
+        total = None if None in sizes else sum(filter(None, sizes))
+        parts.append(_read(streams, total, rules, tokenizer is not None, workers))
+    return joined(parts, ", ".join(paths[:3]))
 
 
 def choose_tokenizer(
-    asked: dict[str, bool | None], saved: list[Tokenizer], already_cut: bool
+    given: dict[str, bool], saved: list[Tokenizer], already_cut: bool
 ) -> Tokenizer:
     """The rules that were asked for, which must be those of any text that is encoded already."""
-    given = {name: value for name, value in asked.items() if value is not None}
     if not saved:
         as_given = already_cut or given.get("pretokenized", False)
         return Tokenizer(**{"lowercase": not as_given, **given, "pretokenized": as_given})

@@ -12,8 +12,8 @@ import regex
 
 from wordspectra.arrays import Array, Bytes, Flags, Ints, Whole
 from wordspectra.corpus.interning import Strings, StringTable
-from wordspectra.jit import inline, kernel
 from wordspectra.linalg.intrinsics import equal_bits, lowest_set_bit
+from wordspectra.runtime.jit import inline, kernel
 from wordspectra.tokens import SEPARATOR, Tokenizer
 
 LINE_END, DOCUMENT_END = b"\n", b"\xff"  # no UTF-8 text holds the second

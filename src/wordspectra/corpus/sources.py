@@ -2,19 +2,25 @@
 
 import os
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from wordspectra.corpus.shards import DOCUMENT_END, LINE_END
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.remote import is_url, list_url
-from wordspectra.formats.tables import is_table, read_text_column
-from wordspectra.formats.textfile import STANDARD_INPUT, Paths, read_chunks, zip_members
+from wordspectra.formats.text.remote import is_url, list_url
+from wordspectra.formats.text.tables import is_table, read_text_column
+from wordspectra.formats.text.textfile import (
+    STANDARD_INPUT,
+    Paths,
+    read_chunks,
+    whole_lines,
+    zip_members,
+)
+from wordspectra.options import Splitter
 from wordspectra.tokens import SEPARATOR
 
-Splitter = Callable[[str], Iterable[str]]
 SHARD_BYTES = 1 << 23
 _BATCH_ITEMS = 256
 
@@ -72,7 +78,7 @@ def file_pieces(
         return
     chunks = read_chunks(path, encoding)
     if splitter is not None:
-        chunks = (_split_lines(text, splitter) for text in _whole_lines(chunks))
+        chunks = (_split_lines(text, splitter) for text in whole_lines(chunks))
     yield from map(_utf8, chunks)
     yield DOCUMENT_END
 
@@ -131,17 +137,6 @@ def _utf8(text: str) -> bytes:
 
 def _split_lines(text: str, splitter: Splitter) -> str:
     return "\n".join(_join_tokens(splitter(line)) if line else "" for line in text.split("\n"))
-
-
-def _whole_lines(chunks: Iterable[str]) -> Iterator[str]:
-    held: list[str] = []
-    for chunk in chunks:
-        lines, newline, rest = chunk.rpartition("\n")
-        if newline:
-            yield "".join([*held, lines, newline])
-            held = []
-        held.append(rest)
-    yield "".join(held)
 
 
 def shard_texts(pieces: Iterable[bytes], already_cut: bool) -> Iterator[bytes]:

@@ -14,9 +14,9 @@ from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import Strings, StringTable
 from wordspectra.corpus.shards import FIRST_WORD, Shard
 from wordspectra.errors import WordspectraError, require_at_least
-from wordspectra.parallel import blocks
-from wordspectra.progress import stage
-from wordspectra.vocabulary import Vocabulary
+from wordspectra.runtime.progress import stage
+from wordspectra.runtime.threads import blocks
+from wordspectra.vectors.vocabulary import Vocabulary
 
 _GROUP_ENTRIES = 600_000  # words, counted once for each list that has them, that one call sums
 

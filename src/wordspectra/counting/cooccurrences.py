@@ -21,10 +21,10 @@ from wordspectra.counting.targets import Targets
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.linalg.sparse import SparseRows
-from wordspectra.parallel import blocks, single_threaded_blas
-from wordspectra.progress import advancing, stage
-from wordspectra.vocabulary import Vocabulary
-from wordspectra.workers import Handle, Workers
+from wordspectra.runtime.progress import advancing, stage
+from wordspectra.runtime.threads import blocks, single_threaded_blas
+from wordspectra.runtime.workers import Handle, Workers
+from wordspectra.vectors.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -9,7 +9,7 @@ from wordspectra.corpus.interning import StringTable
 from wordspectra.corpus.shards import DOCUMENT, LINE, Shard
 from wordspectra.counting.targets import LONGEST_SEQUENCE, Targets
 from wordspectra.counting.window import Window
-from wordspectra.jit import inline, kernel
+from wordspectra.runtime.jit import inline, kernel
 
 # Where a shard is cut inside a line, this many tokens of its neighbours carry the windows across.
 HALO_TOKENS = 1 << 14

@@ -7,9 +7,9 @@ import numpy as np
 from wordspectra.arrays import Array, Ints, Whole
 from wordspectra.counting.occurrences import LENGTH_BITS, Occurrences
 from wordspectra.counting.window import Window
-from wordspectra.jit import inline, kernel
 from wordspectra.linalg.intrinsics import lowest_set_bit, prefetch
 from wordspectra.linalg.sparse import SparseRows
+from wordspectra.runtime.jit import inline, kernel
 
 _LOOKAHEAD = 16
 _GATHERED_CONTEXTS = 24_000_000

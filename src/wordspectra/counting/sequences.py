@@ -16,7 +16,7 @@ from wordspectra.counting.targets import LONGEST_SEQUENCE
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError
 from wordspectra.linalg.sparse import SparseRows
-from wordspectra.vocabulary import Vocabulary
+from wordspectra.vectors.vocabulary import Vocabulary
 
 JOINER = "_"
 

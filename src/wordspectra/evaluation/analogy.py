@@ -8,8 +8,8 @@ needed either: a question is settled as soon as any rival reaches the expected w
 import numpy as np
 
 from wordspectra.arrays import Flags, Floats, Ints
-from wordspectra.jit import kernel
-from wordspectra.parallel import blocks, ordered_map, single_threaded_blas
+from wordspectra.runtime.jit import kernel
+from wordspectra.runtime.threads import blocks, ordered_map, single_threaded_blas
 
 _QUESTIONS = 2048
 _CANDIDATES = 512

@@ -12,7 +12,7 @@ import numpy as np
 
 from wordspectra.arrays import Array, Flags, Floats, Ints
 from wordspectra.evaluation.sets import ItemSet, PairSet
-from wordspectra.parallel import blocks
+from wordspectra.runtime.threads import blocks
 
 RESAMPLES = 1000
 FEWEST_PAIRS = 3

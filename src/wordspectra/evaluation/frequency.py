@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from wordspectra.arrays import Ints
-from wordspectra.embeddings import Embeddings
 from wordspectra.errors import warn
+from wordspectra.vectors.embeddings import Embeddings
 
 # Rare words that tie in count are often in alphabetical order. The first rows are not.
 _FIRST_ROWS = 1000

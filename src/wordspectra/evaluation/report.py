@@ -9,7 +9,7 @@ from wordspectra.arrays import Floats
 from wordspectra.errors import WordspectraError
 from wordspectra.evaluation.bootstrap import Estimate
 from wordspectra.evaluation.sets import HALVES
-from wordspectra.evaluation.tables import Table, Tabular
+from wordspectra.evaluation.tables import PrintedTable, Tabular
 
 _CASE_NOTES = {
     "ignore": "Case is ignored: the most frequent form of a word stands for it.",
@@ -103,8 +103,8 @@ class Report(Tabular):
         """Plain data, as `--json` prints it."""
         return asdict(self)
 
-    def parts(self) -> list[Table | str]:
-        parts: list[Table | str] = [_score_table(self.scores, self.vectors)]
+    def parts(self) -> list[PrintedTable | str]:
+        parts: list[PrintedTable | str] = [_score_table(self.scores, self.vectors)]
         parts += _difference_tables([s for s in self.scores if s.section in ("", *HALVES)])
         parts.append("Scores are x 100, with 95% bootstrap intervals. " + _CASE_NOTES[self.case])
         if any(score.measure != "spearman" for score in self.scores):
@@ -116,21 +116,23 @@ class Report(Tabular):
         return parts
 
 
-def _score_table(scores: Sequence[Score], names: Sequence[str]) -> Table:
+def _score_table(scores: Sequence[Score], names: Sequence[str]) -> PrintedTable:
     rows = []
     for score in scores:
         cells = [f"{score.estimates[name]}" if score.estimates else "too few" for name in names]
         rows.append([*_label(score), f"{score.covered}/{score.total}", *cells])
-    return Table(["set", "measure", "covered", *names], rows)
+    return PrintedTable(["set", "measure", "covered", *names], rows)
 
 
-def _difference_tables(scores: Sequence[Score]) -> list[Table]:
+def _difference_tables(scores: Sequence[Score]) -> list[PrintedTable]:
     """One table for each two of the vectors."""
-    tables: dict[str, Table] = {}
+    tables: dict[str, PrintedTable] = {}
     for score in scores:
         for gap in score.differences:
             heading = f"{gap.vectors} - {gap.baseline}"
-            table = tables.setdefault(heading, Table(["set", "measure", heading, "verdict"], []))
+            table = tables.setdefault(
+                heading, PrintedTable(["set", "measure", heading, "verdict"], [])
+            )
             table.rows.append([*_label(score), f"{gap.estimate:+}", gap.verdict])
     return list(tables.values())
 

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from wordspectra.arrays import Array, Flags, Floats
-from wordspectra.embeddings import Embeddings, load
 from wordspectra.errors import WordspectraError
 from wordspectra.evaluation.bootstrap import FEWEST_PAIRS, can_score, score_draws
 from wordspectra.evaluation.defaults import CASE, SETS, TOP, Case
 from wordspectra.evaluation.report import Report, Score
 from wordspectra.evaluation.sets import AnalogySet, ItemSet, Sources, load_sets
 from wordspectra.evaluation.trial import Trial
-from wordspectra.formats.atomic import PathLike
-from wordspectra.formats.textfile import ENCODING
-from wordspectra.parallel import ordered_map
+from wordspectra.formats.text.textfile import ENCODING
+from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.threads import ordered_map
+from wordspectra.vectors.embeddings import Embeddings, load
 
 Vectors = Embeddings | PathLike
 MEAN = "mean"

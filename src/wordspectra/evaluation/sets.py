@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from wordspectra import datasets
 from wordspectra.arrays import Flags, Floats, Ints
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.analogies import holds_analogies, parse_analogies
-from wordspectra.formats.atomic import PathLike
-from wordspectra.formats.pairs import parse_pairs
-from wordspectra.formats.textfile import ENCODING, STANDARD_INPUT
-from wordspectra.formats.word_rows import read_rows
+from wordspectra.evaluation import datasets
+from wordspectra.formats.sets.analogies import holds_analogies, parse_analogies
+from wordspectra.formats.sets.pairs import parse_pairs
+from wordspectra.formats.sets.word_rows import read_rows
+from wordspectra.formats.text.textfile import ENCODING, STANDARD_INPUT
+from wordspectra.runtime.atomic import PathLike
 
 Sources = PathLike | Iterable[PathLike]
 NAMED_SETS = tuple(name for name in datasets.NAMES if not datasets.splits(name))

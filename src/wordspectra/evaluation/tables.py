@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from html import escape
 from typing import NamedTuple
 
-from wordspectra.results import html_table
+from wordspectra.vectors.neighbor_lists import html_table
 
 
-class Table(NamedTuple):
+class PrintedTable(NamedTuple):
     header: list[str]
     rows: list[list[str]]
 
@@ -19,7 +19,7 @@ class Table(NamedTuple):
 
 class Tabular(ABC):
     @abstractmethod
-    def parts(self) -> list[Table | str]:
+    def parts(self) -> list[PrintedTable | str]:
         """Tables and sentences, in order."""
 
     def lines(self) -> list[str]:

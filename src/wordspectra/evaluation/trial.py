@@ -6,15 +6,15 @@ from typing import get_args
 import numpy as np
 
 from wordspectra.arrays import Array, Flags, Floats, Ints
-from wordspectra.embeddings import Embeddings
 from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.evaluation.defaults import CASE, TOP, Case
 from wordspectra.evaluation.frequency import frequency_order, warn_if_unranked
 from wordspectra.evaluation.sets import AnalogySet, ItemSet, PairSet
-from wordspectra.formats.vector_data import check_finite
+from wordspectra.formats.vectors.data import check_finite
 from wordspectra.linalg.norms import unit_rows
-from wordspectra.parallel import blocks
+from wordspectra.runtime.threads import blocks
 from wordspectra.tokens import Tokenizer
+from wordspectra.vectors.embeddings import Embeddings
 
 _BLOCK_ROWS = 4096
 

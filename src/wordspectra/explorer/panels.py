@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordspectra.analysis.defaults import WINDOW
-from wordspectra.embeddings import Embeddings
 from wordspectra.errors import WordspectraError
 from wordspectra.explorer.completion import Completer
 from wordspectra.explorer.layout import lay_out, turned_to
-from wordspectra.parallel import single_threaded_blas
-from wordspectra.results import Neighbors
-from wordspectra.suggestions import UnknownWordError, suggest
+from wordspectra.runtime.threads import single_threaded_blas
+from wordspectra.vectors.embeddings import Embeddings
+from wordspectra.vectors.neighbor_lists import Neighbors
+from wordspectra.vectors.suggestions import UnknownWordError, suggest
 
 if TYPE_CHECKING:
     from wordspectra.corpus.encoded import Corpus

@@ -10,8 +10,8 @@ from wordspectra.counting.cooccurrences import Cooccurrences
 from wordspectra.linalg.eigen import top_eigenvectors
 from wordspectra.linalg.gathers import as_table
 from wordspectra.linalg.sparse import SparseRows
-from wordspectra.parallel import single_threaded_blas
-from wordspectra.progress import stage
+from wordspectra.runtime.progress import stage
+from wordspectra.runtime.threads import single_threaded_blas
 
 HELLINGER, EUCLIDEAN = 0.5, 1.0
 

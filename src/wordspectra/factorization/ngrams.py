@@ -7,15 +7,15 @@ coordinate descent on the dual (Shalev-Shwartz and Zhang 2013).
 import numpy as np
 
 from wordspectra.arrays import Array, Floats, Ints
-from wordspectra.jit import kernel
 from wordspectra.linalg.gathers import WIDTH_STEP, add_scaled, aligned_zeros, as_table
 from wordspectra.linalg.intrinsics import prefetch
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import SparseRows
-from wordspectra.parallel import blocks, ordered_map
-from wordspectra.progress import stage
-from wordspectra.spelling import Spelling, known_ngrams, ngram_keys, reliance
-from wordspectra.vocabulary import Vocabulary
+from wordspectra.runtime.jit import kernel
+from wordspectra.runtime.progress import stage
+from wordspectra.runtime.threads import blocks, ordered_map
+from wordspectra.vectors.spelling import Spelling, known_ngrams, ngram_keys, reliance
+from wordspectra.vectors.vocabulary import Vocabulary
 
 TEACHING_WORDS = 200_000
 _COMPONENTS = 32

@@ -10,15 +10,15 @@ from wordspectra.corpus.encoded import Corpus
 from wordspectra.counting.cooccurrences import Sequences, count
 from wordspectra.counting.sequences import sequence_names
 from wordspectra.counting.window import Window
-from wordspectra.embeddings import Embeddings
 from wordspectra.errors import WordspectraError
 from wordspectra.factorization.hellinger import PrincipalAxes
 from wordspectra.factorization.spectra import ContextModel
 from wordspectra.linalg.gathers import WIDTH_STEP
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import SparseRows
-from wordspectra.spelling import reliance
-from wordspectra.vocabulary import Vocabulary
+from wordspectra.vectors.embeddings import Embeddings
+from wordspectra.vectors.spelling import reliance
+from wordspectra.vectors.vocabulary import Vocabulary
 
 
 def projection_arrays(model: PrincipalAxes | ContextModel) -> dict[str, Array]:

@@ -17,9 +17,9 @@ from wordspectra.linalg.gathers import aligned_zeros, pack_halves, padded_width,
 from wordspectra.linalg.least_squares import Contexts, improve
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import SparseRows
-from wordspectra.parallel import blocks, ordered_map, single_threaded_blas
-from wordspectra.progress import stage
-from wordspectra.workers import Handle
+from wordspectra.runtime.progress import stage
+from wordspectra.runtime.threads import blocks, ordered_map, single_threaded_blas
+from wordspectra.runtime.workers import Handle
 
 _SUBSAMPLE = 2e-4
 _DRAWN_WORDS, _MOST_DRAWS = 24_000_000, 8

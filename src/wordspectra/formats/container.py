@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 
 from wordspectra.arrays import Array
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.atomic import PathLike, atomic_write
+from wordspectra.runtime.atomic import PathLike, atomic_write
 
 _METADATA_KEY = "wordspectra"
 _LENGTH_BYTES = 8

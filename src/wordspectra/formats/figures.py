@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from wordspectra.errors import WordspectraError, require_extra
-from wordspectra.formats.atomic import PathLike, atomic_write, check_writable
+from wordspectra.runtime.atomic import PathLike, atomic_write, check_writable
 
 # No date or version goes into the file, so that the same result gives the same bytes.
 _METADATA = {".png": {"Software": None}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}

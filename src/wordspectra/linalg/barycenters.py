@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from wordspectra.arrays import Flags, Floats
-from wordspectra.linalg.window import Neighborhoods, Window
+from wordspectra.linalg.anchors import Anchors, Neighborhoods
 
 Blender = Callable[[Neighborhoods], Floats]
 
@@ -24,7 +24,7 @@ _MAX_STEPS = 400  # the regulariser holds the condition number to about 1,000
 _TOLERANCE = {np.dtype(np.float32): 2e-11, np.dtype(np.float64): 1e-22}
 
 
-def blender(window: Window, values: Floats) -> Blender:
+def blender(window: Anchors, values: Floats) -> Blender:
     """The cheapest solver for these sizes. It works in the precision of `values`, (length, any)."""
     (length, dim), k = window.rows.shape, window.neighbors
     if k == length - 1:
@@ -41,7 +41,7 @@ def blender(window: Window, values: Floats) -> Blender:
 class _InPrincipalAxes:
     """The window, centred and turned so that its scatter is diagonal."""
 
-    def __init__(self, window: Window, values: Floats) -> None:
+    def __init__(self, window: Anchors, values: Floats) -> None:
         self.dtype: np.dtype[Any] = values.dtype
         self.k = window.neighbors
         self.values = values
@@ -68,7 +68,7 @@ class _InPrincipalAxes:
 class _AllButOne(_InPrincipalAxes):
     """Without one row e, C is the window's scatter less (1 + 1/k) e e': Sherman-Morrison."""
 
-    def __init__(self, window: Window, values: Floats) -> None:
+    def __init__(self, window: Anchors, values: Floats) -> None:
         super().__init__(window, values)
         self.slopes = self.rows.T @ values
         self.means = self.rows / -self.k

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from wordspectra.arrays import Floats, Ints
-from wordspectra.jit import inline, kernel
-from wordspectra.linalg.window import Neighborhoods, Window
+from wordspectra.linalg.anchors import Anchors, Neighborhoods
+from wordspectra.runtime.jit import inline, kernel
 
 _UNROLLED = 8
 _SMALLEST_RIDGE = 1e-10
 
 
 def few_neighbors_blender(
-    window: Window, values: Floats, regularizer: float, tolerance: float, max_steps: int
+    window: Anchors, values: Floats, regularizer: float, tolerance: float, max_steps: int
 ) -> Callable[[Neighborhoods], Floats]:
     """Blends `values` by LLE's weights, solving among the k neighbours instead of the d axes."""
     rows = window.rows.astype(values.dtype)

@@ -14,8 +14,8 @@ from numba import types
 from numba.core import cgutils
 
 from wordspectra.arrays import Array, Floats
-from wordspectra.jit import intrinsic, kernel
 from wordspectra.linalg.intrinsics import element_pointer
+from wordspectra.runtime.jit import intrinsic, kernel
 
 ROWS = 8
 WIDTH_STEP = 16  # a table's vectors have a multiple of this many components

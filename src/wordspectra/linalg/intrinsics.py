@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from wordspectra.jit import intrinsic
+from wordspectra.runtime.jit import intrinsic
 
 
 def element_pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any, to: Any) -> Any:

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordspectra.arrays import Array, Floats, Ints, Real, Whole
-from wordspectra.jit import kernel
 from wordspectra.linalg.gathers import ROWS, add_rows, dot_rows
 from wordspectra.linalg.sparse import SparseRows
+from wordspectra.runtime.jit import kernel
 
 _TABULATED_COUNTS = 1 << 12
 # The length of the last step is judged on about this many cells, and this share of the rest.

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordspectra.arrays import Floats, Ints
 from wordspectra.linalg.norms import inverse_lengths, unit_rows
-from wordspectra.parallel import blocks, ordered_map, single_threaded_blas, thread_count
+from wordspectra.runtime.threads import blocks, ordered_map, single_threaded_blas, thread_count
 
 _FEW_QUERIES = 16
 _QUERY_BLOCK = 256

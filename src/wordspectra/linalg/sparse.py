@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordspectra.arrays import Array, Floats, Ints
-from wordspectra.jit import kernel
 from wordspectra.linalg.gathers import ROWS, add_rows
+from wordspectra.runtime.jit import kernel
 
 
 class SparseRows(NamedTuple):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from wordspectra.arrays import Array, Flags, Floats, Ints
-from wordspectra.embeddings import Embeddings
 from wordspectra.errors import WordspectraError
 from wordspectra.evaluation.bootstrap import Estimate, can_score, score_draws
 from wordspectra.evaluation.report import Score
@@ -15,10 +14,11 @@ from wordspectra.evaluation.scoring import score_outcomes, too_few_covered
 from wordspectra.evaluation.sets import ItemSet, PairSet
 from wordspectra.evaluation.trial import Trial
 from wordspectra.linalg.norms import unit_rows
-from wordspectra.parallel import ordered_map
-from wordspectra.progress import stage
 from wordspectra.refinement.maps import Map, fit
 from wordspectra.refinement.settings import Settings
+from wordspectra.runtime.progress import stage
+from wordspectra.runtime.threads import ordered_map
+from wordspectra.vectors.embeddings import Embeddings
 
 _SIDES = ("before", "after")
 # With fewer items than this in a half, resampling understates how much is chance.

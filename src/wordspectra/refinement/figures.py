@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.atomic import PathLike
 from wordspectra.formats.figures import figure_file
 from wordspectra.refinement.sweeping import Sweep
+from wordspectra.runtime.atomic import PathLike
 
 _LABELS = {
     "dim": "dimensions",

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordspectra.arrays import Floats, Ints
-from wordspectra.parallel import blocks, ordered_map
+from wordspectra.runtime.threads import blocks, ordered_map
 
 _BLOCK_ROWS = 4096
 _NEGLIGIBLE = 1e-10

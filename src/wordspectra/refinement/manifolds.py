@@ -6,9 +6,9 @@ import numpy as np
 
 from wordspectra.arrays import Flags, Floats
 from wordspectra.errors import WordspectraError
+from wordspectra.linalg.anchors import Anchors
 from wordspectra.linalg.barycenters import REGULARIZER, blender
-from wordspectra.linalg.window import Window
-from wordspectra.parallel import blocks, ordered_map
+from wordspectra.runtime.threads import blocks, ordered_map
 
 Arrays = dict[str, Floats]
 Placer = Callable[[Floats], Floats]
@@ -18,7 +18,7 @@ _MLLE_BLOCK_ROWS = 8
 _NEGLIGIBLE = 1e-10
 
 
-def fit_lle(window: Window, dim: int, threads: int | None) -> Arrays:
+def fit_lle(window: Anchors, dim: int, threads: int | None) -> Arrays:
     """Locally Linear Embedding (Roweis and Saul 2000)."""
     _own_neighbors(window)
     identity = np.eye(len(window.rows))
@@ -31,7 +31,7 @@ def fit_lle(window: Window, dim: int, threads: int | None) -> Arrays:
     return {"embedding": _flattest(misfits.T @ misfits, dim)}
 
 
-def fit_mlle(window: Window, dim: int, threads: int | None) -> Arrays:
+def fit_mlle(window: Anchors, dim: int, threads: int | None) -> Arrays:
     """Modified LLE (Zhang and Wang 2007): several weight vectors for each row, not one.
 
     Those vectors span all but the leading directions of the neighbourhood, so their effect is
@@ -91,13 +91,13 @@ def _mlle_cost(offsets: Floats, leading: int) -> Floats:
     return cost
 
 
-def place_linearly(window: Window, arrays: Mapping[str, Floats]) -> Placer:
+def place_linearly(window: Anchors, arrays: Mapping[str, Floats]) -> Placer:
     """Each point goes to the blend of its neighbours' new places that rebuilds it best."""
     blend = blender(window, arrays["embedding"].astype(np.float32))
     return lambda points: blend(window.neighborhoods(points))
 
 
-def fit_isomap(window: Window, dim: int, threads: int | None) -> Arrays:
+def fit_isomap(window: Anchors, dim: int, threads: int | None) -> Arrays:
     """Isomap (Tenenbaum, de Silva and Langford 2000): scaling of distances along the graph."""
     from scipy.sparse import csgraph
 
@@ -117,7 +117,7 @@ def fit_isomap(window: Window, dim: int, threads: int | None) -> Arrays:
     return {"embedding": embedding, "geodesics": geodesics.astype(np.float32)}
 
 
-def place_by_geodesics(window: Window, arrays: Mapping[str, Floats]) -> Placer:
+def place_by_geodesics(window: Anchors, arrays: Mapping[str, Floats]) -> Placer:
     from wordspectra.linalg.few_neighbors import shortest_ways  # loads Numba
 
     rows, geodesics = window.rows.astype(np.float32), np.array(arrays["geodesics"], np.float32)
@@ -131,7 +131,7 @@ def place_by_geodesics(window: Window, arrays: Mapping[str, Floats]) -> Placer:
     return place
 
 
-def _own_neighbors(window: Window, directed: bool = True) -> Flags:
+def _own_neighbors(window: Anchors, directed: bool = True) -> Flags:
     """The window's neighbour graph, (length, length), which must be in one piece."""
     length = len(window.rows)
     near = np.vstack([window.own_neighborhoods(b).near for b in blocks(length, _BLOCK_ROWS)])

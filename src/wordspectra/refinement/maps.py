@@ -8,14 +8,14 @@ import numpy as np
 
 from wordspectra.arrays import Floats, Ints
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.atomic import PathLike
 from wordspectra.formats.container import read_container, write_container
+from wordspectra.linalg.anchors import Anchors
 from wordspectra.linalg.norms import unit_rows
-from wordspectra.linalg.window import Window
-from wordspectra.parallel import blocks, ordered_map, single_threaded_blas
 from wordspectra.refinement import manifolds
 from wordspectra.refinement.linear import fit_linear, moments
 from wordspectra.refinement.settings import MANIFOLD_METHODS, Settings, as_options, resolve
+from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.threads import blocks, ordered_map, single_threaded_blas
 
 KIND = "map"
 _VERSION = 1
@@ -89,7 +89,7 @@ class Map:
         if method not in MANIFOLD_METHODS:
             mean, matrix = (self.arrays[name].astype(np.float32) for name in ("mean", "matrix"))
             return lambda points: (points - mean) @ matrix
-        window = Window(self.arrays["window"], self.settings["neighbors"])
+        window = Anchors(self.arrays["window"], self.settings["neighbors"])
         return _MANIFOLDS[method][1](window, self.arrays)
 
 
@@ -122,7 +122,7 @@ def fit(
         unit = unit_rows(read(rows).astype(np.float64))
         if np.ptp(unit, axis=0).max() < _SAME_DIRECTION:
             raise WordspectraError("all of the window's vectors point one way: move --start")
-        window = Window(unit, settings["neighbors"])
+        window = Anchors(unit, settings["neighbors"])
         arrays = _MANIFOLDS[method][0](window, settings["dim"], threads)
         return Map(settings, {"window": unit, **arrays})
 

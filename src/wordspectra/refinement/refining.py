@@ -3,21 +3,21 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from wordspectra.embeddings import Embeddings
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.evaluation.bootstrap import Estimate
 from wordspectra.evaluation.defaults import SETS
 from wordspectra.evaluation.frequency import frequency_order, warn_if_unranked
 from wordspectra.evaluation.scoring import Vectors, as_embeddings
 from wordspectra.evaluation.sets import Sources, load_sets
-from wordspectra.evaluation.tables import Table, Tabular
-from wordspectra.formats.atomic import PathLike, check_writable
-from wordspectra.formats.textfile import ENCODING
-from wordspectra.progress import showing_progress, stage
+from wordspectra.evaluation.tables import PrintedTable, Tabular
+from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.refinement.choosing import Choice, choose
 from wordspectra.refinement.defaults import METHOD, Method
 from wordspectra.refinement.maps import Map, fit, load_map
 from wordspectra.refinement.settings import as_options
+from wordspectra.runtime.atomic import PathLike, check_writable
+from wordspectra.runtime.progress import showing_progress, stage
+from wordspectra.vectors.embeddings import Embeddings
 
 _UNCHANGED = "none"
 
@@ -142,7 +142,7 @@ def describe(refined: Embeddings) -> Tabular:
 class _Description(Tabular):
     step: dict[str, Any]
 
-    def parts(self) -> list[Table | str]:
+    def parts(self) -> list[PrintedTable | str]:
         options = as_options({k: v for k, v in self.step.items() if k not in ("step", "auto")})
         if "auto" not in self.step:
             return [f"Applied {options}"]
@@ -153,7 +153,7 @@ class _Description(Tabular):
             covered = f"{row['covered']}/{row['total']}"
             rows.append([row["set"], covered, *scores, gain, row.get("verdict", "-")])
         return [
-            Table(["set", "covered", "before", "after", "gain", "verdict"], rows),
+            PrintedTable(["set", "covered", "before", "after", "gain", "verdict"], rows),
             f"None of {tried} candidates is a real gain, so the vectors are unchanged."
             if self.step["method"] == _UNCHANGED
             else f"Chosen from {tried} candidates: {options}",

@@ -12,11 +12,9 @@ from wordspectra.evaluation.bootstrap import Estimate, can_score, score_draws
 from wordspectra.evaluation.frequency import frequency_order, warn_if_unranked
 from wordspectra.evaluation.scoring import Vectors, as_embeddings, too_few_covered
 from wordspectra.evaluation.sets import Sources, load_sets
-from wordspectra.evaluation.tables import Table, Tabular
+from wordspectra.evaluation.tables import PrintedTable, Tabular
 from wordspectra.evaluation.trial import Trial
-from wordspectra.formats.textfile import ENCODING
-from wordspectra.parallel import ordered_map
-from wordspectra.progress import showing_progress, stage
+from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.refinement.defaults import (
     MANIFOLD_METHOD,
     STUDIES,
@@ -26,6 +24,8 @@ from wordspectra.refinement.defaults import (
 )
 from wordspectra.refinement.maps import fit
 from wordspectra.refinement.settings import MANIFOLD_METHODS, Settings, as_options, resolve
+from wordspectra.runtime.progress import showing_progress, stage
+from wordspectra.runtime.threads import ordered_map
 
 AVERAGED_STARTS = range(5000, 15001, 1000)
 _STARTS = (*range(0, 15001, 1000), 20_000, 30_000, 50_000)
@@ -67,7 +67,7 @@ class Sweep(Tabular):
         """Plain data, as `--json` prints it."""
         return asdict(self)
 
-    def parts(self) -> list[Table | str]:
+    def parts(self) -> list[PrintedTable | str]:
         def row(study: str, value: object, scores: dict[str, float]) -> list[str]:
             return [study, str(value), *(f"{score:.1f}" for score in scores.values())]
 
@@ -75,7 +75,7 @@ class Sweep(Tabular):
         rows += [row("input", "", self.input), row("input, minmax", "", self.minmax)]
         for study, points in self.studies.items():
             rows += [row(study, value, scores) for value, scores in points.items()]
-        parts: list[Table | str] = [Table(["setting", "value", *self.covered], rows)]
+        parts: list[PrintedTable | str] = [PrintedTable(["setting", "value", *self.covered], rows)]
         if self.average:
             starts = next(iter(self.average.values())).starts
             heading = f"mean over starts {starts[0]} to {starts[-1]}"
@@ -83,7 +83,7 @@ class Sweep(Tabular):
                 [name, f"{mean.score:.1f}", f"{mean.over_input:+}", f"{mean.over_minmax:+}"]
                 for name, mean in self.average.items()
             ]
-            parts.append(Table(["set", heading, "less input", "less minmax"], means))
+            parts.append(PrintedTable(["set", heading, "less input", "less minmax"], means))
         return [*parts, f"Case is ignored. Unless varied: {as_options(self.settings)}"]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from torch import nn
 
 from wordspectra.arrays import Floats, Ints
-from wordspectra.jit import kernel
+from wordspectra.runtime.jit import kernel
 
 _MEAN_DECAY, _SQUARE_DECAY = 0.9, 0.999
 EPSILON = 1e-8

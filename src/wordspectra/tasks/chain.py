@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from wordspectra.arrays import Floats, Ints
-from wordspectra.jit import kernel
+from wordspectra.runtime.jit import kernel
 
 
 class ChainLoss(torch.autograd.Function):

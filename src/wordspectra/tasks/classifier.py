@@ -11,16 +11,16 @@ from torch.nn import Buffer
 from torch.nn.functional import cross_entropy
 
 from wordspectra.arrays import Floats, Ints
-from wordspectra.formats.labelled import LabelledText
+from wordspectra.formats.sets.labelled import LabelledText
 from wordspectra.tasks import ngrams
 from wordspectra.tasks.convolution import WINDOW, MaxConvolution
 from wordspectra.tasks.defaults import NetworkName
 from wordspectra.tasks.layers import Affine, Narrowing, Random, parameter
 from wordspectra.tasks.lexicon import Lexicon
+from wordspectra.tasks.lookup_table import Entries, movable_words
 from wordspectra.tasks.network import Blueprint, Network, Schedule
 from wordspectra.tasks.scores import Scores
-from wordspectra.tasks.sequences import Sequences, members
-from wordspectra.tasks.table import Entries, movable_words
+from wordspectra.tasks.token_runs import TokenRuns, members
 
 _FILTERS = 512
 _MOST_DIMENSIONS = 50
@@ -42,7 +42,7 @@ class Classification:
 
 @dataclass(frozen=True)
 class ClassifierData:
-    words: Sequences
+    words: TokenRuns
     entries: Entries
     labels: list[str]
     classes: Ints  # -1 for a label that training never saw
@@ -99,7 +99,7 @@ class Classifier(Network[LabelledText, ClassifierData]):
         words = self.table.lexicon.read([text for text, _ in examples])
         return self._data(words, [label for _, label in examples])
 
-    def _data(self, words: Sequences, labels: list[str]) -> ClassifierData:
+    def _data(self, words: TokenRuns, labels: list[str]) -> ClassifierData:
         number = {label: place for place, label in enumerate(self.blueprint.labels)}
         classes = np.array([number.get(label, -1) for label in labels], np.int64)
         return ClassifierData(words, self.table.entries(words), labels, classes)

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 
 from wordspectra.arrays import Floats, Ints
-from wordspectra.jit import kernel
-from wordspectra.parallel import ordered_map
+from wordspectra.runtime.jit import kernel
+from wordspectra.runtime.threads import ordered_map
 
 WINDOW = 5
 # Filters are taken this many at a time, so that their products with the words stay in cache.

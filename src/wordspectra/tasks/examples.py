@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from wordspectra.datasets import dataset_path, is_named, splits
 from wordspectra.errors import WordspectraError, warn
-from wordspectra.formats.atomic import PathLike
-from wordspectra.formats.conll import Document, Sentence, mentions_of, read_conll
-from wordspectra.formats.labelled import LabelledText, clean_label, read_labelled
-from wordspectra.formats.tables import Column
+from wordspectra.evaluation.datasets import dataset_path, is_named, splits
+from wordspectra.formats.sets.conll import Document, Sentence, mentions_of, read_conll
+from wordspectra.formats.sets.labelled import LabelledText, clean_label, read_labelled
+from wordspectra.formats.text.tables import Column
+from wordspectra.runtime.atomic import PathLike
 from wordspectra.tasks.defaults import Task
 
 Source = PathLike | Iterable[tuple[Any, Any]]

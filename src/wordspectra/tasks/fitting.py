@@ -2,7 +2,7 @@
 
 import math
 
-from wordspectra.progress import stage
+from wordspectra.runtime.progress import stage
 from wordspectra.tasks.adam import EPSILON, Adam
 from wordspectra.tasks.layers import Random
 from wordspectra.tasks.network import Data, Example, Network

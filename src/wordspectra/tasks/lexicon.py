@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from wordspectra.arrays import Floats
-from wordspectra.embeddings import Embeddings
 from wordspectra.tasks.segmenting import CLITICS, token_spans
-from wordspectra.tasks.sequences import Sequences
+from wordspectra.tasks.token_runs import TokenRuns
 from wordspectra.tokens import Tokenizer
+from wordspectra.vectors.embeddings import Embeddings
 
 # Rows come in order of frequency, so these are the ones that text mostly uses.
 _ROWS_FOR_SCALE = 50_000
@@ -44,9 +44,9 @@ class Lexicon:
                 return spelling
         return self._folding.normalize(token)
 
-    def read(self, texts: Sequence[str]) -> Sequences:
+    def read(self, texts: Sequence[str]) -> TokenRuns:
         """The words of raw texts, cut as the vectors' own text was."""
-        return Sequences.of(map(str.split, texts)).respelt(self._words_of)
+        return TokenRuns.of(map(str.split, texts)).respelt(self._words_of)
 
     def _words_of(self, chunk: str) -> list[str]:
         if self._has_rules or chunk.isalpha():
@@ -67,7 +67,7 @@ class Lexicon:
     def embed(self, words: Sequence[str]) -> Floats:
         """Shape (words, dim). A word that the vectors lack gets the mean of its known parts
         (well-known, U.S.), or else a guess from its spelling, or else zeros."""
-        parts = Sequences.of(map(self._known_parts, words))
+        parts = TokenRuns.of(map(self._known_parts, words))
         part_vectors = self.vectors.matrix[self.vectors.vocabulary.rows(parts.forms)]
         lengths = np.diff(parts.starts)
         found = lengths > 0

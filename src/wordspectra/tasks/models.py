@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordspectra.embeddings import Embeddings
 from wordspectra.errors import WordspectraError, require_extra
-from wordspectra.formats.atomic import PathLike
 from wordspectra.formats.container import grouped, read_container, write_container
-from wordspectra.formats.packed_words import PackedWords
-from wordspectra.parallel import thread_count
-from wordspectra.spelling import Spelling
+from wordspectra.formats.vectors.packed_words import PackedWords
+from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.threads import thread_count
 from wordspectra.tasks.defaults import Task
 from wordspectra.tasks.lexicon import Lexicon
-from wordspectra.tasks.sequences import batches
-from wordspectra.vocabulary import Vocabulary
+from wordspectra.tasks.token_runs import batches
+from wordspectra.vectors.embeddings import Embeddings
+from wordspectra.vectors.spelling import Spelling
+from wordspectra.vectors.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from wordspectra.tasks.network import Network

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from wordspectra.embeddings import Embeddings
-from wordspectra.evaluation.tables import Table, Tabular
-from wordspectra.results import TOP, Neighbors
+from wordspectra.evaluation.tables import PrintedTable, Tabular
+from wordspectra.vectors.embeddings import Embeddings
+from wordspectra.vectors.neighbor_lists import TOP, Neighbors
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,12 +18,12 @@ class BeforeAndAfter(Tabular):
     before: list[Neighbors]
     after: list[Neighbors]
 
-    def parts(self) -> list[Table | str]:
-        parts: list[Table | str] = []
+    def parts(self) -> list[PrintedTable | str]:
+        parts: list[PrintedTable | str] = []
         for word, before, after in zip(self.words, self.before, self.after, strict=True):
             rows = map(list, zip_longest(before.words, after.words, fillvalue=""))
             parts += dict.fromkeys([*before.notes, *after.notes])
-            parts.append(Table([f"{word}: before", f"{word}: after"], list(rows)))
+            parts.append(PrintedTable([f"{word}: before", f"{word}: after"], list(rows)))
         return parts
 
     def to_list(self) -> list[dict[str, Any]]:

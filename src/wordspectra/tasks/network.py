@@ -11,13 +11,13 @@ import torch
 from torch import Tensor, nn
 
 from wordspectra.arrays import Array, Ints
-from wordspectra.parallel import single_threaded_blas
+from wordspectra.runtime.threads import single_threaded_blas
 from wordspectra.tasks.defaults import NetworkName, Task
 from wordspectra.tasks.layers import Random
 from wordspectra.tasks.lexicon import Lexicon
+from wordspectra.tasks.lookup_table import WordTable
 from wordspectra.tasks.scores import Scores
-from wordspectra.tasks.sequences import batches
-from wordspectra.tasks.table import WordTable
+from wordspectra.tasks.token_runs import batches
 
 Example = TypeVar("Example")
 Data = TypeVar("Data")

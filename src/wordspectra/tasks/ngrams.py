@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from wordspectra.arrays import Flags, Floats, Ints
-from wordspectra.jit import kernel
-from wordspectra.parallel import blocks
-from wordspectra.tasks.sequences import Sequences
+from wordspectra.runtime.jit import kernel
+from wordspectra.runtime.threads import blocks
+from wordspectra.tasks.token_runs import TokenRuns
 
 _LONGEST = 3
 _MOST_WEIGHTS = 8_000_000
@@ -18,7 +18,7 @@ _COST = 0.01
 _PASSES = 10
 
 
-def common_ngrams(text: Sequences, classes: int) -> Ints:
+def common_ngrams(text: TokenRuns, classes: int) -> Ints:
     """The sorted keys of the n-grams that recur, or of the commonest that fit the budget."""
     hashes = _hashes(text)
     keys = [_ngrams(text, hashes, block)[1] for block in blocks(len(text), _BLOCK_TEXTS)]
@@ -27,7 +27,7 @@ def common_ngrams(text: Sequences, classes: int) -> Ints:
     return np.sort(distinct[np.argsort(-counts, kind="stable")[: _MOST_WEIGHTS // classes]])
 
 
-def presence(text: Sequences, keys: Ints) -> sparse.csr_array:
+def presence(text: TokenRuns, keys: Ints) -> sparse.csr_array:
     """Which of `keys` each text holds, shape (texts, keys + 1). The last column is all ones."""
     hashes, parts = _hashes(text), []
     for block in blocks(len(text), _BLOCK_TEXTS):
@@ -65,12 +65,12 @@ def fit_weights(
     return weights
 
 
-def _hashes(text: Sequences) -> Ints:
+def _hashes(text: TokenRuns) -> Ints:
     encoded = (word.encode("utf-8", "surrogatepass") for word in text.forms)
     return np.fromiter(map(zlib.crc32, encoded), np.int64)
 
 
-def _ngrams(text: Sequences, hashes: Ints, block: slice) -> tuple[Ints, Ints]:
+def _ngrams(text: TokenRuns, hashes: Ints, block: slice) -> tuple[Ints, Ints]:
     """The text (counted within `block`) and the 64-bit key of every n-gram."""
     starts = text.starts[block.start : block.stop + 1]
     words = hashes[text.ids[starts[0] : starts[-1]]]

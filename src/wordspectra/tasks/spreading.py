@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordspectra.arrays import Floats, Ints
-from wordspectra.parallel import blocks, single_threaded_blas
+from wordspectra.runtime.threads import blocks, single_threaded_blas
 from wordspectra.tasks.lexicon import Lexicon
 
 # After this many updates a word is taken to have come half of its way.

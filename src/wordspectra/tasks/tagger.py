@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import hardtanh
 
 from wordspectra.arrays import Ints
-from wordspectra.formats.conll import Document, Mention, Sentence, iob2_tags
+from wordspectra.formats.sets.conll import Document, Mention, Sentence, iob2_tags
 from wordspectra.tasks import iobes
 from wordspectra.tasks.chain import ChainLoss, viterbi
 from wordspectra.tasks.defaults import NetworkName
@@ -27,11 +27,11 @@ from wordspectra.tasks.layers import (
     zeros,
 )
 from wordspectra.tasks.lexicon import Lexicon
+from wordspectra.tasks.lookup_table import Entries, movable_words
 from wordspectra.tasks.network import Blueprint, Network, Schedule
 from wordspectra.tasks.scores import Labelled, Scores
 from wordspectra.tasks.segmenting import CLITICS, sentences, token_spans
-from wordspectra.tasks.sequences import Sequences, batches, members, offsets
-from wordspectra.tasks.table import Entries, movable_words
+from wordspectra.tasks.token_runs import TokenRuns, batches, members, offsets
 from wordspectra.tasks.traits import AFFIXES, traits_of
 
 _WINDOW = 5
@@ -61,7 +61,7 @@ class Entity:
 
 @dataclass(frozen=True)
 class TaggerData:
-    tokens: Sequences
+    tokens: TokenRuns
     words: Ints  # for each form of `tokens`, its row in `entries`
     entries: Entries
     traits: Ints  # shape (forms, traits a token)
@@ -112,7 +112,7 @@ class Tagger(Network[Document, TaggerData]):
     ) -> tuple[Self, TaggerData]:
         flat = [sentence for document in examples for sentence in document]
         types = sorted({kind for sentence in flat for *_, kind in sentence.mentions})
-        tokens = Sequences.of(sentence.tokens for sentence in flat)
+        tokens = TokenRuns.of(sentence.tokens for sentence in flat)
         trait_counts: Counter[str] = Counter()
         for form, count in zip(tokens.forms, tokens.counts().tolist(), strict=True):
             trait_counts.update(dict.fromkeys(traits_of(form, network), count))
@@ -128,9 +128,9 @@ class Tagger(Network[Document, TaggerData]):
 
     def encode(self, examples: Sequence[Document]) -> TaggerData:
         flat = [sentence for document in examples for sentence in document]
-        tokens = Sequences.of(sentence.tokens for sentence in flat)
-        spellings = Sequences.of([map(self.table.lexicon.word, tokens.forms)])
-        words = Sequences(spellings.forms, spellings.ids[tokens.ids], tokens.starts)
+        tokens = TokenRuns.of(sentence.tokens for sentence in flat)
+        spellings = TokenRuns.of([map(self.table.lexicon.word, tokens.forms)])
+        words = TokenRuns(spellings.forms, spellings.ids[tokens.ids], tokens.starts)
         rows = {trait: row for row, trait in enumerate(self.blueprint.traits, 1)}
         traits = [
             [rows.get(trait, 0) for trait in traits_of(form, self.blueprint.network)]

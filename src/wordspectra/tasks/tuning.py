@@ -7,20 +7,20 @@ from typing import Any, get_args
 
 import numpy as np
 
-from wordspectra.embeddings import Embeddings, load
 from wordspectra.errors import WordspectraError, require_at_least
-from wordspectra.evaluation.tables import Table, Tabular
-from wordspectra.formats.atomic import PathLike, atomic_write
-from wordspectra.formats.tables import Column
-from wordspectra.formats.textfile import ENCODING
-from wordspectra.parallel import thread_count
-from wordspectra.progress import showing_progress, stage
+from wordspectra.evaluation.tables import PrintedTable, Tabular
+from wordspectra.formats.text.tables import Column
+from wordspectra.formats.text.textfile import ENCODING
+from wordspectra.runtime.atomic import PathLike, atomic_write
+from wordspectra.runtime.progress import showing_progress, stage
+from wordspectra.runtime.threads import thread_count
 from wordspectra.tasks.defaults import NETWORK, SEED, NetworkName, Task
 from wordspectra.tasks.examples import Reader, Source, check_labels, hold_out, sibling
 from wordspectra.tasks.lexicon import Lexicon
 from wordspectra.tasks.models import Model, network_class
 from wordspectra.tasks.scores import Scores, Tally
 from wordspectra.tasks.spreading import tuned_matrix
+from wordspectra.vectors.embeddings import Embeddings, load
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -71,7 +71,7 @@ class Tuning(Tabular):
             result["by_label"] = {k: tally.as_dict() for k, tally in self.test.by_label.items()}
         return result
 
-    def parts(self) -> list[Table | str]:
+    def parts(self) -> list[PrintedTable | str]:
         metric = "F1" if self.metric == "f1" else self.metric
         dev = (
             f"dev {metric} {self.dev_scores[self.epoch - 1]:.2f} "
@@ -80,7 +80,7 @@ class Tuning(Tabular):
         if self.test is None:
             return [dev]
         rows = [_row(*item) for item in (*self.test.by_label.items(), ("all", self.test.overall))]
-        table = Table(["", "precision", "recall", "F1", "support"], rows)
+        table = PrintedTable(["", "precision", "recall", "F1", "support"], rows)
         return [table, f"test {metric} {self.score:.2f} ({dev})"]
 
 

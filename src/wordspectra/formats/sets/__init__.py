@@ -1,0 +1,1 @@
+"""Evaluation and task sets."""

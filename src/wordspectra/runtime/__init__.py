@@ -1,0 +1,1 @@
+"""Workers, memory, threads, compilation, progress, and atomic and mapped files."""

@@ -1,0 +1,154 @@
+"""Where the blocks of a training live, and who works on them.
+
+Every stage is written once, as functions of a few blocks. A block is a NamedTuple of arrays. A
+stage passes handles around, and the workers swap each for its block when they make the call.
+`LocalWorkers` does so on threads, spilling to disk; `wordspectra.cluster` does so on Dask.
+"""
+
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from typing import Any, Protocol, TypeVar
+
+from wordspectra.errors import WordspectraError
+from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.mapped import ScratchFile
+from wordspectra.runtime.memory import budget_bytes, return_freed_memory, size_text
+from wordspectra.runtime.threads import ordered_map, thread_count
+
+Result = TypeVar("Result")
+Handle = Any
+Calls = Iterable[tuple[Any, ...]]
+
+_RUNTIME_BYTES = 230_000_000  # Python with NumPy, SciPy and Numba loaded
+_TASK_BYTES = 130_000_000  # the most that one call on a shard or a row block holds at once
+MOST_WORKING_BYTES = 600_000_000
+
+
+class Workers(Protocol):
+    """Each of `calls` is a tuple of arguments, which may be handles or lists of handles."""
+
+    @property
+    def places(self) -> int:
+        """How many separate memories there are."""
+
+    @property
+    def threads(self) -> int:
+        """How many threads the caller may use for work of its own."""
+
+    @property
+    def working_bytes(self) -> int:
+        """How much a stage may gather in one place, when it is free to choose."""
+
+    def keep(
+        self, function: Callable[..., Any], calls: Calls, *, hot: bool = False
+    ) -> list[Handle]:
+        """Make the calls, and leave each block where it was made. Hot blocks stay in memory, and
+        together fit in `working_bytes`."""
+
+    def split(self, function: Callable[..., Iterable[Any]], calls: Calls) -> list[list[Handle]]:
+        """As `keep`, for a function that makes several blocks."""
+
+    def fetch(self, function: Callable[..., Result], calls: Calls) -> Iterator[Result]:
+        """Make the calls, and bring their results here, in order."""
+
+    def share(self, value: Any) -> Handle:
+        """A handle for a value that many calls need."""
+
+    def reserve(self, size: int) -> None:
+        """From now on the caller holds `size` bytes of its own. Refuses if they cannot fit."""
+
+
+class Block:
+    """The local kind of handle."""
+
+    def __init__(self, read: Callable[[], Any]) -> None:
+        self.read = read
+
+
+class LocalWorkers:
+    """Threads of this process, within a memory budget.
+
+    Args:
+        threads: By default, one for each core.
+        memory: Bytes, or text such as "2GB". By default, half of what the machine allows.
+        scratch: The folder for blocks that do not fit. By default, the system's temporary folder.
+    """
+
+    places = 1
+
+    def __init__(
+        self,
+        *,
+        threads: int | None = None,
+        memory: int | str | None = None,
+        scratch: PathLike | None = None,
+    ) -> None:
+        self.budget = budget_bytes(memory)
+        self._most_threads = thread_count(threads)
+        self.scratch = scratch
+        self._lock = threading.RLock()
+        self._resident: weakref.WeakKeyDictionary[Block, int] = weakref.WeakKeyDictionary()
+        if scratch is not None:
+            ScratchFile(scratch)  # refuse a bad folder now, not after an hour
+        self.reserve(0)
+
+    def reserve(self, size: int) -> None:
+        free = self.budget - _RUNTIME_BYTES - size
+        if free < _TASK_BYTES:
+            raise WordspectraError(
+                f"--memory {size_text(self.budget)} is too small: this needs at least "
+                f"{size_text(_RUNTIME_BYTES + size + _TASK_BYTES)}"
+                + (", or a smaller --dim or larger --min-count" if size else "")
+            )
+        self.threads = min(self._most_threads, free // _TASK_BYTES)
+        free -= self.threads * _TASK_BYTES
+        self.working_bytes = min(free // 2, MOST_WORKING_BYTES)
+        self._room = free - self.working_bytes
+        if sum(self._resident.values()) > self._room:
+            file = ScratchFile(self.scratch)
+            while sum(self._resident.values()) > self._room:
+                block, _ = self._resident.popitem()
+                block.read = _spill(block.read(), file)
+            return_freed_memory()
+
+    def keep(
+        self, function: Callable[..., Any], calls: Calls, *, hot: bool = False
+    ) -> list[Handle]:
+        store = self.share if hot else partial(self._store, file=self._scratch_file())
+        return list(self.fetch(lambda *arguments: store(function(*arguments)), calls))
+
+    def split(self, function: Callable[..., Iterable[Any]], calls: Calls) -> list[list[Handle]]:
+        store = partial(self._store, file=self._scratch_file())
+        return list(self.fetch(lambda *arguments: list(map(store, function(*arguments))), calls))
+
+    def fetch(self, function: Callable[..., Result], calls: Calls) -> Iterator[Result]:
+        return ordered_map(lambda call: function(*map(_resolve, call)), calls, self.threads)
+
+    def share(self, value: Any) -> Handle:
+        return Block(lambda: value)
+
+    def _scratch_file(self) -> Callable[[], ScratchFile]:
+        """One file for the blocks of one stage, made when first needed, and freed with them."""
+        return cache(partial(ScratchFile, self.scratch))
+
+    def _store(self, value: Any, file: Callable[[], ScratchFile]) -> Block:
+        size = sum(array.nbytes for array in value)
+        with self._lock:
+            if sum(self._resident.values()) + size <= self._room:
+                block: Block = self.share(value)
+                self._resident[block] = size
+                return block
+            scratch = file()
+        return Block(_spill(value, scratch))
+
+
+def _spill(value: Any, file: ScratchFile) -> Callable[[], Any]:
+    return file.reader(type(value), [file.append(array) for array in value])
+
+
+def _resolve(argument: Any) -> Any:
+    if isinstance(argument, list):
+        return [_resolve(item) for item in argument]
+    return argument.read() if isinstance(argument, Block) else argument

@@ -1,0 +1,1 @@
+"""The stages chained: train, infer and phrases."""

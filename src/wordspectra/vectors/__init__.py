@@ -1,0 +1,1 @@
+"""`Embeddings`, and what it is made of."""
