@@ -45,6 +45,28 @@ def project_sequences(
     return matrix, np.concatenate(list(totals)) > 0
 
 
+def project_words(vectors: Embeddings, corpus: Corpus) -> Floats:
+    """Each trained word, placed by its contexts in another corpus: zero where it has none."""
+    window = Window(**vectors.settings["window"])
+    model = _restore(dict(vectors.projection), window, vectors.dim)
+    return model.project(count(corpus, vectors.vocabulary, window))
+
+
+def rotated(vectors: Embeddings, rotation: Floats) -> Embeddings:
+    """Turn the vectors by an orthogonal (dim, dim) matrix, with their spelling and projection."""
+    rotation = rotation.astype(np.float32)
+    return Embeddings(
+        vectors.vocabulary,
+        vectors.matrix @ rotation,
+        settings=vectors.settings,
+        spelling=vectors.spelling and vectors.spelling.rotated(rotation),
+        projection={
+            name: array @ rotation if name in ("axes", "offset", "centre") else array
+            for name, array in vectors.projection.items()
+        },
+    )
+
+
 def _restore(arrays: dict[str, Array], window: Window, dim: int) -> PrincipalAxes | ContextModel:
     """Kernels trust these shapes, so they are checked here."""
     arrays.pop("word_rows", None)

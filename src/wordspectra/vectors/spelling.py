@@ -73,7 +73,12 @@ class Spelling:
                 row += table[positions[start:end]].sum(axis=0, dtype=np.float32)
         except (KeyError, IndexError, TypeError, ValueError) as error:
             raise WordspectraError("the spelling table is damaged: copy the file again") from error
-        return sums * scales / np.sqrt(np.diff(starts).clip(1), dtype=np.float32)[:, None]
+        sums *= scales / np.sqrt(np.diff(starts).clip(1), dtype=np.float32)[:, None]
+        return sums @ self.arrays["basis"] if "basis" in self.arrays else sums
+
+    def rotated(self, rotation: Floats) -> "Spelling":
+        basis = self.arrays["basis"] @ rotation if "basis" in self.arrays else rotation
+        return Spelling({**self.arrays, "basis": basis})
 
     def guess(self, words: Sequence[str]) -> Floats:
         """A unit vector for each word: zero where none of its n-grams is known."""
