@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, cast, get_args
 
@@ -14,23 +14,44 @@ if TYPE_CHECKING:
 Function = TypeVar("Function", bound=Callable[..., Any])
 Size = int | str | None
 Location = PathLike | None
+Strings = str | Sequence[str] | None
 Splitter = Callable[[str], Iterable[str]]
 # Paths, an encoded corpus, or the texts themselves: strings, or lists of tokens.
 Text: TypeAlias = "PathLike | Corpus | Iterable[PathLike | Iterable[str] | None]"
 
 
 class Files(TypedDict, total=False):
-    """How files become text.
+    """How files become documents.
 
     Attributes:
         encoding: The encoding of files that have no byte-order mark. By default UTF-8.
+        include: Read only the files of a folder or archive that match this pattern, such as
+            '*.txt'. May be repeated.
         column: The text column of a table: a name, or a number from 1.
-        paragraphs: Let windows cross line ends and stop only at blank lines, for wrapped prose.
+        header: Whether the first row of a CSV or TSV file names its columns. By default this is
+            judged from the file.
+        paragraphs: Whether a paragraph runs on over line ends, up to a blank line. By default,
+            lines are joined only in prose that is wrapped at a margin.
+        keep_repeats: Count every copy of a long line, not only the first.
+        metadata: A table with a row for each file, which one of its columns names.
+        where: Keep only the documents whose metadata meets a condition, such as 'year>=1880'.
+            May be repeated.
+        separator: Read each line as a basket of items with this between them, such as a comma.
+        group_by: Read a table as an event log, with a session for each value of this column.
+        order_by: The column that orders each session's events. Without it they are a basket.
     """
 
     encoding: str
+    include: Strings
     column: str | None
-    paragraphs: bool
+    header: bool | None
+    paragraphs: bool | None
+    keep_repeats: bool
+    metadata: Location
+    where: Strings
+    separator: str | None
+    group_by: str | None
+    order_by: str | None
 
 
 class Words(TypedDict, total=False):
@@ -88,6 +109,11 @@ def only(group: type, options: Mapping[str, Any]) -> dict[str, Any]:
     """The options of one group that are set."""
     names = group.__annotations__
     return {name: value for name, value in options.items() if name in names and value is not None}
+
+
+def several(value: Strings) -> list[str]:
+    """The values of an option that may be given once or repeated."""
+    return [value] if isinstance(value, str) else list(value or ())
 
 
 def takes_options(function: Function) -> Function:

@@ -13,6 +13,7 @@ from wordspectra.formats.text.textfile import Paths
 
 # A lone hyphen is standard input.
 CorpusPath = Annotated[str, Parameter(allow_leading_hyphen=True)]
+_TYPED_AS = {options.Size: str, options.Location: str, options.Strings: list[str]}
 
 
 def corpus_paths(arguments: Sequence[str]) -> Paths:
@@ -41,10 +42,8 @@ def _on_command_line(group: type, title: str) -> Any:
     for name, kind in group.__annotations__.items():
         flag = f"--{name.replace('_', '-')}"
         negative = flag.replace("--", "--no-") if kind == bool | None else ()
-        typed = str if kind in (options.Size, options.Location) else kind
-        fields[name] = Annotated[
-            typed, Parameter(name=flag, negative=negative, help=meanings[name])
-        ]
+        parameter = Parameter(name=flag, negative=negative, help=meanings[name])
+        fields[name] = Annotated[_TYPED_AS.get(kind, kind), parameter]
     declared = TypedDict(title, fields, total=False)  # type: ignore[misc]
     return Annotated[declared, Parameter(name="*", group=title)]
 

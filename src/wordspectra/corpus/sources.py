@@ -7,8 +7,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from wordspectra.corpus.pieces import SAVED_CORPUS, Input, Metadata, Piece
 from wordspectra.corpus.shards import DOCUMENT_END, LINE_END
 from wordspectra.errors import WordspectraError
+from wordspectra.formats.container import is_container
 from wordspectra.formats.text.remote import is_url, list_url
 from wordspectra.formats.text.tables import is_table, read_text_column
 from wordspectra.formats.text.textfile import (
@@ -18,7 +20,7 @@ from wordspectra.formats.text.textfile import (
     whole_lines,
     zip_members,
 )
-from wordspectra.options import Splitter
+from wordspectra.options import Options, Splitter
 from wordspectra.tokens import SEPARATOR
 
 SHARD_BYTES = 1 << 23
@@ -172,3 +174,36 @@ def _character_start(piece: bytes, position: int) -> int:
     while position < len(piece) and piece[position] & 0xC0 == 0x80:
         position += 1
     return position
+
+
+def survey(text: Any, options: Options) -> list[Input]:
+    """What a corpus is made of, in reading order."""
+    paths = as_paths(text)
+    if paths is None:
+        return [Input("<python>", "Python texts", content=text)]
+    return [_described(file) for path in paths for file in list_files(path)]
+
+
+def _described(path: str) -> Input:
+    kind = SAVED_CORPUS if is_container(path) else "table" if is_table(path) else "text"
+    if not Path(path).is_file():
+        return Input(path, kind)
+    status = Path(path).stat()
+    return Input(path, kind, status.st_size, plain_size(path), status.st_mode & 0o777)
+
+
+def read(inputs: Iterable[Input], options: Options) -> Iterator[Piece]:
+    """The text of some inputs, none of which is a saved corpus."""
+    splitter = options.get("tokenizer")
+    for each in inputs:
+        tokens, place = False, {"file": Path(each.name).name, "folder": Path(each.name).parent.name}
+        if each.content is not None:
+            items, tokens = peek_items(each.content)
+            texts, place = item_pieces(items, tokens, splitter), {}
+        else:
+            encoding, column = options.get("encoding") or "utf-8", options.get("column")
+            texts = file_pieces(each.name, encoding=encoding, column=column, splitter=splitter)
+        for text in texts:
+            ended = text.count(DOCUMENT_END)
+            metadata: Metadata = {name: [value] * ended for name, value in place.items()}
+            yield Piece(text, each.name, each.kind, metadata, tokens or splitter is not None)
