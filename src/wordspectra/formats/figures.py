@@ -6,26 +6,39 @@ from pathlib import Path
 from typing import Any
 
 from wordspectra.errors import WordspectraError, require_extra
-from wordspectra.runtime.atomic import PathLike, atomic_write, check_writable
+from wordspectra.runtime.atomic import atomic_write
+from wordspectra.runtime.outputs import Kind, Output, PathLike
 
 # No date or version goes into the file, so that the same result gives the same bytes.
 _METADATA = {".png": {"Software": None}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+_SIGNATURES = {".png": b"\x89PNG", ".svg": b"<svg", ".pdf": b"%PDF"}
 # Without the first, a word between dollar signs would be read as TeX.
 _STYLE: Any = {"text.parse_math": False, "svg.hashsalt": "wordspectra", "font.size": 9}
 
 
-def check_figure(path: PathLike) -> None:
-    """Fail now if the figure could not be written later."""
+def _check_name(path: PathLike) -> None:
     require_extra("plot", "matplotlib")
     if Path(path).suffix.lower() not in _METADATA:
         raise WordspectraError(f"--figure {path} must end in {', '.join(_METADATA)}")
-    check_writable(path)
+
+
+def _is_figure(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _SIGNATURES[path.suffix.lower()] in file.read(1000)
+
+
+FIGURE = Kind("a figure", _is_figure, _check_name)
+
+
+def check_figure(path: PathLike) -> None:
+    """Superseded by `check_outputs`."""
+    Output(path).check(FIGURE)
 
 
 @contextmanager
 def figure_file(path: PathLike, inches: tuple[float, float]) -> Iterator[Any]:
     """A matplotlib figure, which is written when the block ends."""
-    check_figure(path)
+    _check_name(path)
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -33,5 +46,5 @@ def figure_file(path: PathLike, inches: tuple[float, float]) -> Iterator[Any]:
     with matplotlib.rc_context(_STYLE):
         figure = Figure(inches, dpi=100, layout="constrained")
         yield figure
-        with atomic_write(path) as file:
+        with atomic_write(path, FIGURE) as file:
             figure.savefig(file, format=suffix[1:], metadata=_METADATA[suffix])

@@ -3,46 +3,75 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO
 
-from wordspectra.errors import WordspectraError
+from wordspectra.runtime.outputs import Kind, Output, naming_failures, resolved
+from wordspectra.runtime.outputs import PathLike as PathLike
 
-PathLike = str | os.PathLike[str]
+_UNCHECKED = Kind("", lambda path: True)
 
 
 def check_writable(path: PathLike) -> None:
-    """Fail now, before any work is spent, if `path` could not be written later."""
-    with _temporary_beside(path):
-        pass
+    """Superseded by `check_outputs`."""
+    Output(path, force=True).check(_UNCHECKED)
 
 
 @contextmanager
-def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
-    """A binary file that takes the place of `path` only once the block has ended without error."""
-    with _temporary_beside(path) as (temporary, target):
+def atomic_write(path: PathLike, kind: Kind = _UNCHECKED) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `path` only once the block has ended without error.
+
+    Args:
+        path: A plain path, or an `Output` to give inputs, `force` or a permission mode.
+        kind: What is written. An existing file of any other kind is refused.
+    """
+    mode = _checked(path, kind).mode
+    with naming_failures(path), _replacing(path, mode) as file:
+        yield file
+
+
+@contextmanager
+def atomic_folder(path: PathLike, kind: Kind) -> Iterator[list[BinaryIO]]:
+    """An open file for each of `kind.files`. None is replaced until all have been written."""
+    mode, folder = _checked(path, kind).mode, resolved(path)
+    is_new = not folder.exists()
+    try:
+        with naming_failures(path), ExitStack() as stack:
+            folder.mkdir(exist_ok=True)
+            files = [stack.enter_context(_replacing(folder / name, mode)) for name in kind.files]
+            yield files
+            for file in files:
+                file.flush()
+    finally:
+        if is_new:
+            with suppress(OSError):  # it is empty only if the writing failed
+                folder.rmdir()
+
+
+def _checked(path: PathLike, kind: Kind) -> Output:
+    output = path if isinstance(path, Output) else Output(path)
+    output.check(kind)
+    return output
+
+
+@contextmanager
+def _replacing(path: PathLike, widest_mode: int) -> Iterator[BinaryIO]:
+    target = resolved(path)
+    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    replaces = target.exists()
+    # A private file stays private when it is replaced, and a shared one shared.
+    mode = (target.stat().st_mode if replaces else 0o666) & widest_mode & 0o777 | 0o600
+    try:
+        temporary.touch(mode, exist_ok=False)
+        if replaces:
+            with suppress(OSError):  # undoes the umask, on file systems that have modes
+                temporary.chmod(mode)
         with temporary.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        if replaces and os.name == "nt":
+            target.chmod(mode)  # Windows will not replace a read-only file
         temporary.replace(target)
-
-
-@contextmanager
-def _temporary_beside(path: PathLike) -> Iterator[tuple[Path, Path]]:
-    target = Path(path).expanduser().resolve()  # write through a link, as open() would
-    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
-    try:
-        if target.exists() and not target.is_file():
-            raise WordspectraError(f"cannot write {path}: it is a folder or a device; name a file")
-        if not target.parent.is_dir():
-            raise WordspectraError(f"cannot write {path}: create the folder {target.parent} first")
-        # A private file stays private when it is replaced.
-        temporary.touch(target.stat().st_mode & 0o777 | 0o200 if target.exists() else 0o666, False)
-        try:
-            yield temporary, target
-        finally:
-            temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise WordspectraError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        temporary.unlink(missing_ok=True)
