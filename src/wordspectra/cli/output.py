@@ -3,7 +3,13 @@
 import json
 import re
 import sys
-from typing import Any
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+Force = Annotated[
+    bool, Parameter(help="Replace a file that is of another kind, is read-only or is an input.")
+]
 
 # C0 and C1 controls, Unicode's line breaks, bidirectional overrides, and undecodable bytes.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
