@@ -13,9 +13,11 @@ from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.formats.vectors.data import VectorData, check_finite
 from wordspectra.formats.vectors.files import read_vectors, write_vectors
+from wordspectra.formats.vectors.stored_matrix import StoredMatrix
 from wordspectra.linalg.neighbors import top_k
 from wordspectra.linalg.norms import inverse_lengths, unit_rows
 from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.outputs import Output, resolved
 from wordspectra.tokens import Tokenizer
 from wordspectra.vectors.neighbor_lists import TOP, Neighbor, Neighbors, html_table
 from wordspectra.vectors.pooling import pool, word_weights
@@ -45,17 +47,19 @@ class Embeddings:
     def __init__(
         self,
         words: Sequence[str] | Vocabulary,
-        matrix: Floats,
+        matrix: Floats | StoredMatrix,
         *,
         settings: Mapping[str, Any] | None = None,
         spelling: Spelling | None = None,
         projection: Mapping[str, Array] | None = None,
     ) -> None:
         self.vocabulary = words if isinstance(words, Vocabulary) else Vocabulary(words)
-        self._stored = np.asarray(matrix)
+        self._stored = matrix if isinstance(matrix, StoredMatrix) else np.asarray(matrix)
         self.settings = dict(settings or {})
         self.spelling = spelling
-        self.projection = dict(projection or {})
+        self.projection = projection or {}
+        self.inputs: tuple[PathLike, ...] = ()
+        self._is_as_loaded = False
         shape = self._stored.shape
         if len(shape) != 2 or shape[0] != len(self) or 0 in shape:
             raise WordspectraError(
@@ -205,9 +209,19 @@ class Embeddings:
         Spelling and projection belong to the old space, and are left behind.
         """
         steps = [*self.settings.get("steps", []), dict(step)]
-        return Embeddings(self.vocabulary, matrix, settings={**self.settings, "steps": steps})
+        moved = Embeddings(self.vocabulary, matrix, settings={**self.settings, "steps": steps})
+        moved.inputs = self.inputs
+        return moved
 
-    def save(self, path: PathLike, *, format: str | None = None, half: bool = False) -> None:
+    def save(
+        self,
+        path: PathLike,
+        *,
+        format: str | None = None,
+        half: bool = False,
+        quantize: bool = False,
+        force: bool = False,
+    ) -> None:
         """Write a file, whole or not at all.
 
         Args:
@@ -221,7 +235,10 @@ class Embeddings:
         data = VectorData(
             self.words, self.matrix, self.counts, self.settings, spelling, self.projection
         )
-        write_vectors(path, data, format, half, lambda: portable_rules(self._exported_tokenizer()))
+        output = Output(path, () if self._is_as_loaded else self.inputs, force)
+        write_vectors(
+            output, data, format, half, quantize, lambda: portable_rules(self._exported_tokenizer())
+        )
 
     def to_gensim(self) -> Any:
         """A copy as gensim's `KeyedVectors`, with the counts."""
@@ -257,7 +274,7 @@ class Embeddings:
 
     def _repr_html_(self) -> str:
         words = self.vocabulary.at(range(min(len(self), _SHOWN)))
-        values = self._stored[:_SHOWN, :_SHOWN]
+        values = self._stored[np.arange(len(words))][:, :_SHOWN]
         rows = [[w, *(f"{x:.3f}" for x in row)] for w, row in zip(words, values, strict=True)]
         return html_table(repr(self)[1:-1], ["word", *map(str, range(values.shape[1]))], rows)
 
@@ -346,10 +363,12 @@ def load(path: PathLike, *, limit: int | None = None, encoding: str = ENCODING) 
         encoding: Of the words in another program's file.
     """
     _, data = read_vectors(path, limit, encoding)
-    return Embeddings(
+    vectors = Embeddings(
         Vocabulary(data.words, data.counts),
         data.matrix,
         settings=data.settings,
         spelling=Spelling(data.spelling) if data.spelling else None,
         projection=data.projection,
     )
+    vectors.inputs, vectors._is_as_loaded = (resolved(path),), limit is None
+    return vectors

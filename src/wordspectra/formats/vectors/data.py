@@ -1,7 +1,7 @@
 """What every format of vectors reads into and writes from, and the checks that they share."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +12,7 @@ from wordspectra.arrays import Array, Floats, Ints
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.formats.text.textfile import find_codec
 from wordspectra.formats.vectors.packed_words import PackedWords, check_encodable
+from wordspectra.formats.vectors.stored_matrix import StoredMatrix
 from wordspectra.runtime.atomic import PathLike
 
 MAX_DIM = 65_536
@@ -27,14 +28,17 @@ class VectorData:
     """The content of a file of vectors: `matrix` is (words, dim) and `counts` is (words,)."""
 
     words: list[str] | PackedWords
-    matrix: Floats
+    matrix: Floats | StoredMatrix
     counts: Ints | None = None
     settings: dict[str, Any] = field(default_factory=dict)
-    spelling: dict[str, Array] = field(default_factory=dict)
-    projection: dict[str, Array] = field(default_factory=dict)
+    spelling: Mapping[str, Array] = field(default_factory=dict)
+    projection: Mapping[str, Array] = field(default_factory=dict)
 
     def word_list(self) -> list[str]:
         return self.words.unpack() if isinstance(self.words, PackedWords) else self.words
+
+    def rows(self) -> Floats:
+        return np.asarray(self.matrix)
 
 
 def check_dim(dim: int, path: PathLike) -> None:

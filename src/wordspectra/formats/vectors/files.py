@@ -2,8 +2,11 @@
 
 import codecs
 import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,18 +14,17 @@ from typing import Any, BinaryIO
 from xopen import xopen
 
 from wordspectra.errors import WordspectraError, require_at_least
-from wordspectra.formats.container import is_container
+from wordspectra.formats.container import is_container, stored_kind
 from wordspectra.formats.text.textfile import (
+    ENCODING,
     check_is_text,
     content_suffix,
     decode,
     find_codec,
     open_bytes,
 )
-from wordspectra.formats.vectors import fasttext, model2vec, projector
+from wordspectra.formats.vectors import fasttext, model2vec, native, projector
 from wordspectra.formats.vectors.data import VectorData
-from wordspectra.formats.vectors.folders import check_folder
-from wordspectra.formats.vectors.native import read_native, write_native
 from wordspectra.formats.vectors.word2vec_binary import read_binary, write_binary
 from wordspectra.formats.vectors.word2vec_text import (
     HEADER,
@@ -30,7 +32,8 @@ from wordspectra.formats.vectors.word2vec_text import (
     read_text_vectors,
     write_text_vectors,
 )
-from wordspectra.runtime.atomic import PathLike, atomic_write, check_writable
+from wordspectra.runtime.atomic import PathLike, atomic_write
+from wordspectra.runtime.outputs import Kind, Output
 from wordspectra.runtime.progress import stage
 
 _STREAM_WRITERS: dict[str, Callable[[BinaryIO, VectorData], None]] = {
@@ -38,8 +41,8 @@ _STREAM_WRITERS: dict[str, Callable[[BinaryIO, VectorData], None]] = {
     "word2vec-binary": write_binary,
     "glove": lambda file, data: write_text_vectors(file, data, header=False),
 }
-_FOLDER_FILES = {"projector": projector.FILES, "model2vec": model2vec.FILES}
-FORMATS = ("native", *_STREAM_WRITERS, *_FOLDER_FILES)
+_FOLDERS = {"projector": projector.KIND, "model2vec": model2vec.KIND}
+FORMATS = ("native", *_STREAM_WRITERS, *_FOLDERS)
 _FORMAT_OF_SUFFIX = {
     ".safetensors": "native",
     ".txt": "word2vec-text",
@@ -48,6 +51,7 @@ _FORMAT_OF_SUFFIX = {
 }
 _COMPRESSIONS = ("gz", "bz2", "xz", "zst")
 _READ_BYTES = 8 << 20
+_ROWS_TO_RECOGNISE = 100
 
 _STRANGERS = {
     fasttext.OLD_START: "a fastText model older than version 11: use its .vec file instead",
@@ -65,7 +69,7 @@ def read_vectors(path: PathLike, limit: int | None, encoding: str) -> tuple[str,
     """The name of a file's format, and its first `limit` words."""
     require_at_least(1, limit=limit)
     if is_container(Path(path).expanduser()):
-        return "native", read_native(Path(path).expanduser(), limit)
+        return "native", native.read_native(Path(path).expanduser(), limit)
     is_plain = Path(path).is_file() and _extension(path) not in (*_COMPRESSIONS, "zip")
     size = Path(path).stat().st_size if is_plain else None
     with open_bytes(path) as file, stage("Reading vectors", size, "B") as advance:
@@ -110,8 +114,10 @@ def _as_utf8(start: bytes, rest: Iterator[bytes], path: PathLike, encoding: str)
     return map(str.encode, decode(chain([start], rest), path, encoding))
 
 
-def check_output(path: PathLike, format: str | None = None, *, half: bool = False) -> str:
-    """The format that `path` will be written in. Fails now if it could not be, later."""
+def output_format(
+    path: PathLike, format: str | None = None, *, half: bool = False, quantize: bool = False
+) -> str:
+    """The format that `path` will be written in, if its name and the options allow one."""
     format = format or _FORMAT_OF_SUFFIX.get(content_suffix(path))
     if format is None:
         raise WordspectraError(
@@ -120,15 +126,36 @@ def check_output(path: PathLike, format: str | None = None, *, half: bool = Fals
         )
     if format not in FORMATS:
         raise WordspectraError(f"--format {format} is unknown: choose from {', '.join(FORMATS)}")
+    if half and quantize:
+        raise WordspectraError("--half stores 16 bits and --quantize 8: choose one")
     if half and format not in ("native", "model2vec"):
         raise WordspectraError(f"{format} has no half precision: save as .safetensors for --half")
+    if quantize and format != "native":
+        raise WordspectraError(f"{format} is not quantised: save as .safetensors for --quantize")
     if _extension(path) == "zip" or (format == "native" and _extension(path) in _COMPRESSIONS):
         raise WordspectraError(f"{format} is not written as .{_extension(path)}: drop that ending")
-    if format in _FOLDER_FILES:
-        check_folder(path, _FOLDER_FILES[format])
-    else:
-        check_writable(path)
     return format
+
+
+def vectors_kind(format: str | None = None, half: bool = False, quantize: bool = False) -> Kind:
+    """Vectors in the format that will be written, for the guard of outputs."""
+    chosen = partial(output_format, format=format, half=half, quantize=quantize)
+    if format in _FOLDERS:
+        return replace(_FOLDERS[format], check_name=chosen)
+
+    def matches(path: Path) -> bool:
+        if chosen(path) == "native":
+            return stored_kind(native.KIND).matches(path)
+        with warnings.catch_warnings(action="ignore"):
+            return read_vectors(path, _ROWS_TO_RECOGNISE, ENCODING)[0] == chosen(path)
+
+    return Kind("vectors in that format", matches, chosen, passed_over=True)
+
+
+def check_output(path: PathLike, format: str | None = None, *, half: bool = False) -> str:
+    """Superseded by `check_outputs` with `vectors_kind`."""
+    Output(path).check(vectors_kind(format, half))
+    return output_format(path, format, half=half)
 
 
 def write_vectors(
@@ -136,18 +163,19 @@ def write_vectors(
     data: VectorData,
     format: str | None,
     half: bool,
+    quantize: bool,
     token_rules: Callable[[], Mapping[str, Any]],
 ) -> None:
     """Write atomically. `token_rules` is called only for a format that holds a tokeniser."""
-    format = check_output(path, format, half=half)
+    format = output_format(path, format, half=half, quantize=quantize)
     if format == "native":
-        write_native(path, data, half)
+        native.write_native(path, data, half, quantize)
     elif format == "model2vec":
         model2vec.write_model2vec(path, data, half, token_rules())
     elif format == "projector":
         projector.write_projector(path, data)
     else:
-        with atomic_write(path) as file:
+        with atomic_write(path, vectors_kind(format)) as file:
             compress = _extension(path) in _COMPRESSIONS
             packer = xopen(file, "wb", format=_extension(path), threads=0) if compress else None
             with packer or nullcontext(file) as stream:

@@ -2,23 +2,33 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from safetensors.numpy import save
 
 from wordspectra.formats.vectors.data import VectorData, to_half
-from wordspectra.formats.vectors.folders import atomic_folder
 from wordspectra.formats.vectors.packed_words import check_encodable
-from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.atomic import PathLike, atomic_folder
+from wordspectra.runtime.outputs import Kind
 
-FILES = ("model.safetensors", "tokenizer.json", "config.json", "modules.json")
+_FILES = ("model.safetensors", "tokenizer.json", "config.json", "modules.json")
 _MODULE = {
     "idx": 0,
     "name": "0",
     "path": ".",
     "type": "sentence_transformers.models.StaticEmbedding",
 }
+
+
+def _is_export(folder: Path) -> bool:
+    """Other models' folders have the same four names, but a tokeniser of word pieces."""
+    config, tokenizer = ((folder / name).read_bytes() for name in ("config.json", "tokenizer.json"))
+    return b'"model2vec"' in config and b'"type": "WordLevel"' in tokenizer
+
+
+KIND = Kind("an earlier model2vec export", _is_export, files=_FILES)
 
 
 def write_model2vec(path: PathLike, data: VectorData, half: bool, rules: Mapping[str, Any]) -> None:
@@ -30,7 +40,7 @@ def write_model2vec(path: PathLike, data: VectorData, half: bool, rules: Mapping
     while unknown in ids:  # no word is reserved
         unknown = f"[{unknown}]"
     ids[unknown] = len(words)
-    matrix = np.concatenate([data.matrix, np.zeros_like(data.matrix[:1])])
+    matrix = np.concatenate([data.rows(), np.zeros_like(data.rows()[:1])])
     if half:
         matrix = to_half(matrix)
     tokenizer = {
@@ -48,7 +58,7 @@ def write_model2vec(path: PathLike, data: VectorData, half: bool, rules: Mapping
         "normalize": False,
         "max_length": None,  # or model2vec drops all but the first 512 words of a text
     }
-    with atomic_folder(path, FILES) as (table, *others):
+    with atomic_folder(path, KIND) as (table, *others):
         table.write(save({"embeddings": np.ascontiguousarray(matrix)}))
         for file, content in zip(others, [tokenizer, config, [_MODULE]], strict=True):
             file.write(json.dumps(content).encode())

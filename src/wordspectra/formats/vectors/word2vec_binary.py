@@ -68,6 +68,6 @@ def write_binary(file: BinaryIO, data: VectorData) -> None:
     count, dim = data.matrix.shape
     file.write(b"%d %d\n" % (count, dim))
     for block in blocks(count, max(_WRITE_VALUES // dim, 1)):
-        rows = np.ascontiguousarray(data.matrix[block], _FLOAT).view(f"V{dim * _FLOAT.itemsize}")
+        rows = np.ascontiguousarray(data.rows()[block], _FLOAT).view(f"V{dim * _FLOAT.itemsize}")
         records = zip(map(str.encode, words[block]), rows.ravel().tolist(), strict=True)
         file.write(b"\n".join(map(b" ".join, records)) + b"\n")

@@ -220,7 +220,7 @@ def write_text_vectors(file: BinaryIO, data: VectorData, header: bool) -> None:
         file.write(b"%d %d\n" % data.matrix.shape)
     elif words[0].startswith("\ufeff"):
         file.write(codecs.BOM_UTF8)  # or the word's first character would be taken for one
-    write_numbers(file, data.matrix, " ", words)
+    write_numbers(file, data.rows(), " ", words)
 
 
 def write_numbers(
