@@ -77,6 +77,12 @@ class _CompilingNotice(logging.Handler):
         note("Compiling for this machine. This takes some seconds, on first use only.")
 
 
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        for line in record.getMessage().split("\n"):
+            note(line)
+
+
 def main() -> None:
     # Importing Numba or torch makes a million objects that last. Sweeping them costs 0.3 s.
     gc.set_threshold(200_000)
@@ -85,9 +91,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     use_command_line_names()
     warnings.showwarning = _show_warning
-    compiling = logging.getLogger("wordspectra.compiling")
-    compiling.setLevel(logging.INFO)
-    compiling.addHandler(_CompilingNotice())
+    for name, handler in (("compiling", _CompilingNotice()), ("reading", _Notes())):
+        logger = logging.getLogger(f"wordspectra.{name}")
+        logger.setLevel(logging.INFO)
+        logger.addHandler(handler)
     try:
         command, arguments, _ = _app().parse_args(print_error=False, exit_on_error=False)
         command(*arguments.args, **arguments.kwargs)

@@ -13,7 +13,7 @@ from wordspectra.errors import WordspectraError
 from wordspectra.evaluation import datasets
 from wordspectra.formats.sets.analogies import holds_analogies, parse_analogies
 from wordspectra.formats.sets.pairs import parse_pairs
-from wordspectra.formats.sets.word_rows import read_rows
+from wordspectra.formats.sets.word_rows import item_rows, read_lines
 from wordspectra.formats.text.textfile import ENCODING, STANDARD_INPUT
 from wordspectra.runtime.atomic import PathLike
 
@@ -68,7 +68,7 @@ def _load_set(source: PathLike, encoding: str) -> ItemSet:
         path, encoding = datasets.dataset_path(name), ENCODING
     elif name != STANDARD_INPUT and name.replace("-", "").isalnum() and not Path(name).exists():
         raise WordspectraError(f"--on {name} is neither a file nor one of {', '.join(NAMED_SETS)}")
-    rows = read_rows(path, encoding)
+    rows = item_rows(read_lines(path, encoding))
     if holds_analogies(rows):
         return AnalogySet(name, *parse_analogies(rows, path))
     pairs, ratings = parse_pairs(rows, path)

@@ -6,21 +6,25 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.formats.text.textfile import read_chunks
 from wordspectra.runtime.atomic import PathLike
 
+Lines = dict[int, str]  # by line number
+
 MAX_CHARACTERS = 64 << 20
-_MIN_FIELDS = 3
+SAMPLE_LINES = 500
 _CELL_LINES = 20
-_SAMPLE_LINES = 500
 _SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _COMMENTED_PAIR = re.compile(r"#\w+[\t,; ]#?\w+[\t,; ][-\d.,]+$")
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _SPACED_HEADINGS = re.compile(r"^word 1 word 2\b", re.IGNORECASE)
-_WORD_HEADING = re.compile(r"(?:word|term|token|item|concept|w)[ _.-]?([1-4a-d])", re.IGNORECASE)
+_WORD_HEADING = re.compile(
+    r"(?:word|term|token|item|concept|w|sentence|sent|text|question)[ _.-]?([1-4a-d])", re.I
+)
 
 
 class Row(NamedTuple):
@@ -52,27 +56,50 @@ def word_columns(header: list[str]) -> list[int]:
     return sorted(places, key=places.__getitem__)
 
 
-def read_rows(path: PathLike, encoding: str) -> list[Row]:
-    """Every line but blank ones and `#` comments, cut at the separator that most lines use."""
+def read_lines(path: PathLike, encoding: str) -> Lines:
+    """Every line but blank ones and `#` comments."""
     lines = {}
     for position, line in enumerate(_read_within_limit(path, encoding).split("\n"), 1):
         if _COMMENTED_PAIR.match(line):
             warn(
                 f"{path}, line {position} is skipped as a comment; quote a word that starts with #"
             )
-        if line.strip() and not line.lstrip().startswith("#"):
+        if line.strip(" \t,;") and not line.lstrip().startswith(("#", '"# ', "sep=")):
             lines[position] = line
-    separator = _separator([line for line in lines.values() if line[0] != ":"][:_SAMPLE_LINES])
-    rows = [
-        row
-        for row in _rows(lines, separator)
-        if any(row.fields) and not _is_spreadsheet_comment(row)
-    ]
-    if not rows:
+    if not lines:
         raise WordspectraError(f"{path} is empty")
+    return lines
+
+
+def find_separator(lines: Lines, width: int) -> str:
+    """The separator that cuts most lines into at least `width` fields."""
+    sample = list(islice((line for line in lines.values() if line[0] != ":"), SAMPLE_LINES))
+    only_decimal_commas = 2 * sum(bool(_SEPARATING_COMMA.search(x)) for x in sample) < len(sample)
+    candidates = "\t;| ," if only_decimal_commas else "\t;|, "
+    fitting = {
+        separator: sum(len(_cut(line, separator)) >= width for line in sample)
+        for separator in candidates
+    }
+    # Phrases and titles hold spaces too, so an earlier candidate need not fit every line.
+    return next(s for s in candidates if 2 * fitting[s] >= max(fitting.values()))
+
+
+def cut_rows(lines: Lines, separator: str) -> list[Row]:
+    rows = [row for row in _rows(lines, separator) if any(row.fields)]
     # Tabs may be repeated to align the columns, and spreadsheets leave whole columns blank.
     packed = [Row(row.line, list(filter(None, row.fields))) for row in rows]
     return packed if len({len(row.fields) for row in packed}) == 1 else rows
+
+
+def item_rows(lines: Lines) -> list[Row]:
+    """Rows of rated pairs or of analogies, which have three fields or more."""
+    separator = find_separator(lines, 3)
+    if separator == "\t":  # some lines may have been typed with spaces
+        lines = {
+            position: line if line.count("\t") > 1 else "\t".join(_cut(line, " "))
+            for position, line in lines.items()
+        }
+    return cut_rows(lines, separator)
 
 
 def _read_within_limit(path: PathLike, encoding: str) -> str:
@@ -81,28 +108,13 @@ def _read_within_limit(path: PathLike, encoding: str) -> str:
         text += chunk
         if len(text) > MAX_CHARACTERS:
             raise WordspectraError(
-                f"{path} is over {MAX_CHARACTERS >> 20} MB, the limit for an evaluation set: "
+                f"{path} is over {MAX_CHARACTERS >> 20} MB, the limit for a list of words: "
                 "give a sample of it"
             )
     return text
 
 
-def _is_spreadsheet_comment(row: Row) -> bool:
-    return row.fields[0].startswith("# ")
-
-
-def _separator(lines: list[str]) -> str:
-    only_decimal_commas = 2 * sum(bool(_SEPARATING_COMMA.search(x)) for x in lines) < len(lines)
-    candidates = "\t;| ," if only_decimal_commas else "\t;|, "
-    fitting = {
-        separator: sum(len(_cut(line, separator)) >= _MIN_FIELDS for line in lines)
-        for separator in candidates
-    }
-    # Phrases and titles hold spaces too, so an earlier candidate need not fit every line.
-    return next(s for s in candidates if 2 * fitting[s] >= max(fitting.values()))
-
-
-def _rows(lines: dict[int, str], separator: str) -> Iterator[Row]:
+def _rows(lines: Lines, separator: str) -> Iterator[Row]:
     positions, texts = list(lines), list(lines.values())
     opens_cell = re.compile(rf'(?:^|[{separator}])"[^"{separator}][^"]*$')
     index = 0
@@ -115,15 +127,9 @@ def _rows(lines: dict[int, str], separator: str) -> Iterator[Row]:
             with suppress(csv.Error):
                 next(reader)
                 span = reader.line_num
-        yield Row(positions[index], _fields(" ".join(texts[index : index + span]), separator))
+        fields = _cut(" ".join(texts[index : index + span]), separator)
+        yield Row(positions[index], [field.strip() for field in fields])
         index += span
-
-
-def _fields(line: str, separator: str) -> list[str]:
-    fields = _cut(line, separator)
-    if separator == "\t" and len(fields) < _MIN_FIELDS:  # a line typed with spaces
-        fields = _cut(line, " ")
-    return [field.strip() for field in fields]
 
 
 def _cut(line: str, separator: str) -> list[str]:
