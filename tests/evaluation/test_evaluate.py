@@ -12,7 +12,7 @@ from sklearn.preprocessing import minmax_scale
 import wordspectra as ws
 from wordspectra.errors import WordspectraWarning
 from wordspectra.evaluation.bootstrap import can_score, score_draws
-from wordspectra.evaluation.sets import PairSet
+from wordspectra.evaluation.item_sets import PairSet
 from wordspectra.vectors.vocabulary import Vocabulary
 
 SIZE, DIM = 1500, 12

@@ -1,6 +1,7 @@
 import contextlib
 import gzip
 import warnings
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from wordspectra import WordspectraError
 from wordspectra.errors import WordspectraWarning
+from wordspectra.evaluation.defaults import SetKind
 from wordspectra.evaluation.sets import load_sets
 
 PAIRS = [("cat", "dog"), ("café", "tea"), ("nan", "null"), ("sun", "moon")]
@@ -143,17 +145,33 @@ def test_a_misspelt_name_lists_the_names():
 @given(
     st.lists(
         st.sampled_from(
-            [*'\t\n,; ":#|', "\n", "a", "b", "1", "2.5", "word1", "word2", "w3", "score"]
+            [
+                *'\t\n,; ":#|',
+                "\n",
+                "a",
+                "b",
+                "1",
+                "2.5",
+                "word1",
+                "word2",
+                "w3",
+                "score",
+                "=>",
+                "word",
+                "synonyms",
+                "class",
+            ]
         ),
         max_size=40,
-    )
+    ),
+    st.sampled_from([None, *get_args(SetKind)]),
 )
-def test_any_text_gives_a_set_or_our_error(tmp_path_factory, pieces):
+def test_any_text_gives_a_set_or_our_error(tmp_path_factory, pieces, kind):
     path = tmp_path_factory.getbasetemp() / "any.txt"
     path.write_text("".join(pieces))
     with contextlib.suppress(WordspectraError), warnings.catch_warnings(action="ignore"):
-        (found,) = load_sets(path)
-        assert {len(item) for item in found.items} in ({2}, {4})
+        for found in load_sets(path, kind=kind):
+            assert {len(item) for item in found.items} in ({1}, {2}, {4})
 
 
 def test_real_sets_have_their_published_sizes(shared_data):

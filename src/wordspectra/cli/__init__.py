@@ -35,7 +35,7 @@ COMMANDS = {
         "compare": "Rank the words whose use differs most between two corpora.",
     },
     "Score and improve vectors": {
-        "evaluate": "Score vectors on word similarity and analogies.",
+        "evaluate": "Score vectors on similarity, analogies, synonyms and more.",
         "refine": "Improve vectors by re-embedding them.",
         "sweep": "Set re-embedding settings against scores.",
         "tune": "Train a named-entity or sentiment network on vectors.",

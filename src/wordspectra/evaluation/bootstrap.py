@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordspectra.arrays import Array, Flags, Floats, Ints
-from wordspectra.evaluation.sets import ItemSet, PairSet
+from wordspectra.evaluation.item_sets import ItemSet, PairSet
 from wordspectra.runtime.threads import blocks
 
 RESAMPLES = 1000
@@ -48,10 +48,10 @@ def can_score(items: ItemSet, chosen: Flags) -> bool:
 
 
 def score_draws(items: ItemSet, outcomes: Sequence[Array], chosen: Flags, rule: int = 0) -> Floats:
-    """Spearman's correlation, or accuracy by `rule`, on the `chosen` items."""
+    """Spearman's correlation, or the mean outcome by the measure `rule`, on the `chosen` items."""
     if isinstance(items, PairSet):
         return _spearman_draws(items.ratings[chosen], [cosines[chosen] for cosines in outcomes])
-    return _accuracy_draws(items.targets[chosen], [hits[chosen, rule] for hits in outcomes])
+    return _accuracy_draws(items.clusters[chosen], [hits[chosen, rule] for hits in outcomes])
 
 
 def _spearman_draws(ratings: Floats, spaces: list[Floats]) -> Floats:
@@ -88,9 +88,8 @@ class _Ranking:
         return totals.take(self._below, axis=0) + totals.take(self._up_to, axis=0)
 
 
-def _accuracy_draws(targets: Ints, spaces: list[Floats]) -> Floats:
-    """Questions that end in the same two words stand or fall together, and are resampled so."""
-    groups = np.unique(targets, return_inverse=True)[1]
+def _accuracy_draws(clusters: Ints, spaces: list[Floats]) -> Floats:
+    groups = np.unique(clusters, return_inverse=True)[1]
     sizes = np.bincount(groups)
     hits = np.array([np.bincount(groups, right) for right in spaces])
     resamples = _resamples(len(sizes), zlib.crc32(sizes.tobytes()))

@@ -1,5 +1,6 @@
 """The result of an evaluation, as data and as tables."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
@@ -8,12 +9,21 @@ from typing import Any
 from wordspectra.arrays import Floats
 from wordspectra.errors import WordspectraError
 from wordspectra.evaluation.bootstrap import Estimate
-from wordspectra.evaluation.sets import HALVES
+from wordspectra.evaluation.item_sets import HALVES
 from wordspectra.evaluation.tables import PrintedTable, Tabular
+from wordspectra.runtime.outputs import PathLike
 
 _CASE_NOTES = {
     "ignore": "Case is ignored: the most frequent form of a word stands for it.",
     "exact": "Case must match exactly.",
+}
+_MEASURE_NOTES = {
+    "3cosadd": "Analogies are among the {top:,} most frequent words (--top).",
+    "hit@10": "hit@10: words with a synonym among their ten nearest, in a sample of a long list.",
+    "other-stem-hit@10": "other-stem-hit@10: a synonym must differ in its first four letters, and "
+    "short, very frequent and rare words are not asked.",
+    "precision@5": "precision@5: how many of a word's five nearest in the list share its category.",
+    "sif-spearman": "sif-spearman: a sentence is the weighted mean of its known words.",
 }
 
 
@@ -38,9 +48,11 @@ class Score:
     """One measure on one set, or on one section of it.
 
     Attributes:
-        measure: "spearman", "3cosadd" or "3cosmul".
+        measure: "spearman" for word pairs, "3cosadd" or "3cosmul" for analogies,
+            "other-stem-hit@10" or "hit@10" for synonyms, "precision@5" for categories, and
+            "sif-spearman" for sentences.
         section: "" for the whole set.
-        covered: The items that were scored: those that all of the vectors cover.
+        covered: The items that all of the vectors cover.
         covered_by: How many items each of the vectors covers alone.
         estimates: By the name of the vectors. Empty where too few items are covered.
     """
@@ -83,18 +95,23 @@ class Report(Tabular):
     scores: list[Score]
 
     def value(
-        self, name: str, section: str = "", *, measure: str | None = None, vectors: int | str = 0
+        self,
+        name: PathLike,
+        section: str = "",
+        *,
+        measure: str | None = None,
+        vectors: int | str = 0,
     ) -> float:
-        """The score on a set, or on "mean": the mean over the similarity sets.
+        """The score on a set, or on "mean": the mean over the sets that share a measure.
 
         Args:
             section: An analogy section, "semantic" or "syntactic"; by default the whole set.
-            measure: For analogies, "3cosadd" (the default) or "3cosmul".
+            measure: One that `Score` lists. By default, the first in the report that has a score.
             vectors: Whose score, by position or name.
         """
         whose = self.vectors[vectors] if isinstance(vectors, int) else vectors
         for score in self.scores:
-            wanted = (score.set, score.section) == (name, section)
+            wanted = (score.set, score.section) == (os.fspath(name), section)
             if wanted and measure in (None, score.measure) and whose in score.estimates:
                 return score.estimates[whose].value
         raise WordspectraError(f"there is no score for {name} {section}: print the report to see")
@@ -107,8 +124,8 @@ class Report(Tabular):
         parts: list[PrintedTable | str] = [_score_table(self.scores, self.vectors)]
         parts += _difference_tables([s for s in self.scores if s.section in ("", *HALVES)])
         parts.append("Scores are x 100, with 95% bootstrap intervals. " + _CASE_NOTES[self.case])
-        if any(score.measure != "spearman" for score in self.scores):
-            parts.append(f"Analogies are among the {self.top:,} most frequent words (--top).")
+        measures = {score.measure for score in self.scores}
+        parts += [note.format(top=self.top) for m, note in _MEASURE_NOTES.items() if m in measures]
         if len(self.vectors) > 1:
             parts.append("Only the items that all of the vectors cover are scored.")
         if self.minmax:

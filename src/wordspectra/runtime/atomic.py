@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO
 
+from wordspectra.runtime.held import let_go_of
 from wordspectra.runtime.outputs import Kind, Output, naming_failures, resolved
 from wordspectra.runtime.outputs import PathLike as PathLike
 
@@ -70,6 +71,7 @@ def _replacing(path: PathLike, widest_mode: int) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        let_go_of(target)
         if replaces and os.name == "nt":
             target.chmod(mode)  # Windows will not replace a read-only file
         temporary.replace(target)

@@ -4,20 +4,17 @@ from wordspectra.errors import WordspectraError
 from wordspectra.formats.sets.word_rows import Row, number, word_columns
 from wordspectra.runtime.atomic import PathLike
 
-_SAMPLE_ROWS = 500
-
 
 def holds_analogies(rows: list[Row]) -> bool:
-    """Whether these are questions rather than rated pairs."""
-    sample = rows[:_SAMPLE_ROWS]
-    if any(_is_header(row.fields) for row in sample):
+    """Whether these are questions, rather than rated pairs or a list of words."""
+    if any(_is_header(row.fields) for row in rows):
         return True
-    items = [list(filter(None, row.fields)) for row in sample if row.section is None]
-    questions = sum(len(fields) >= 4 for fields in items)
+    items = [list(filter(None, row.fields)) for row in rows if row.section is None]
+    questions = sum(len(fields) == 4 for fields in items)
     rated = sum(any(number(field) is not None for field in fields) for fields in items)
     # Under a section line, numbers may be the words of a question.
-    has_sections = len(items) < len(sample)
-    return questions > 2 * rated or (has_sections and 2 * questions >= len(items))
+    has_sections = len(items) < len(rows)
+    return 2 * questions >= len(items) and (has_sections or questions > 2 * rated)
 
 
 def parse_analogies(rows: list[Row], path: PathLike) -> tuple[list[tuple[str, ...]], list[str]]:
@@ -44,7 +41,7 @@ def parse_analogies(rows: list[Row], path: PathLike) -> tuple[list[tuple[str, ..
             elif questions or section:
                 raise WordspectraError(
                     f"{path}, line {row.line}: an analogy has four words, and this line has "
-                    f"{len(words)}; correct or remove it"
+                    f"{len(words)}; correct or remove it, or give --kind if these are not analogies"
                 )
     if not questions:
         raise WordspectraError(
@@ -56,4 +53,6 @@ def parse_analogies(rows: list[Row], path: PathLike) -> tuple[list[tuple[str, ..
 
 def _is_header(fields: list[str]) -> bool:
     letters = [field.lower() for field in fields[:3]] == ["a", "b", "c"] and len(fields) == 4
-    return (letters and number(fields[3]) is None) or len(word_columns(fields)) > 2
+    return (letters and number(fields[3]) is None) or (
+        len(word_columns(fields)) > 2 and len(fields) > 3
+    )

@@ -1,18 +1,17 @@
-"""Word pairs with people's ratings of how similar they are."""
+"""Pairs of words or of sentences, with people's ratings of how similar they are."""
 
 import re
 from itertools import zip_longest
 
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.sets.word_rows import Row, number, word_columns
+from wordspectra.formats.sets.word_rows import SAMPLE_LINES, Row, number, word_columns
 from wordspectra.runtime.atomic import PathLike
 
-_SAMPLE_ROWS = 500
 _TITLE_ROWS = 20
 # What stands where a score should be, and is no heading.
 _FAILED_SCORE = re.compile(r"\W*|#.*|n/?a|nan|null|none|-?inf(inity)?|.*\d[.,]\d.*|\W+\d+", re.I)
 _SCORE_HEADING = re.compile(
-    r"(?:(?:human|gold|mean|average|avg|score|rating|similarity|relatedness|sim|simlex-?999)"
+    r"(?:(?:human|gold|mean|average|avg|score|rating|similarity|relatedness|sim|label|simlex-?999)"
     r"[\W_]*)+",
     re.IGNORECASE,
 )
@@ -38,6 +37,11 @@ def parse_pairs(rows: list[Row], path: PathLike) -> tuple[list[tuple[str, ...]],
         ratings.append(rating)
     _check_decimal_marks(rows, score, path)
     return pairs, ratings
+
+
+def is_rated(rows: list[Row]) -> bool:
+    """Whether a good part of the rows have a score, as few in a list of words do."""
+    return 3 * sum(map(_has_number, rows)) >= len(rows)
 
 
 def _has_number(row: Row) -> bool:
@@ -79,17 +83,20 @@ def _is_unrated_pair(row: Row, below: Row) -> bool:
 
 def _columns(header: list[str], rows: list[Row], path: PathLike) -> tuple[int, int, int]:
     """Where the two words and the score are."""
-    sample = [row.fields for row in rows[:_SAMPLE_ROWS]]
-    text, numeric = [], []
+    sample = [row.fields for row in rows[:SAMPLE_LINES]]
+    text, numeric, sentences = [], [], []
     for column, cells in enumerate(zip_longest(*sample, fillvalue="")):
         if 2 * sum(number(cell) is not None for cell in cells) >= len(cells):
             numeric.append(column)
         elif 2 * sum(map(bool, cells)) >= len(cells):
             text.append(column)
+        if 2 * sum(cell.count(" ") > 2 for cell in cells) > len(cells):
+            sentences.append(column)
     words = word_columns(header)
     if len(words) != 2:
         # Catalogue numbers are words too.
-        words = text[:2] if len(text) >= 2 else sorted(text + numeric)[:2]
+        first_two = text[:2] if len(text) >= 2 else sorted(text + numeric)[:2]
+        words = sentences if len(sentences) == 2 else first_two
     numeric = [column for column in numeric if column not in words]
     named = [c for c in numeric if c < len(header) and _SCORE_HEADING.fullmatch(header[c])]
     scores = named or [column for column in numeric if column > max(words)] or numeric

@@ -13,7 +13,7 @@ from wordspectra.runtime.atomic import PathLike
 
 _ARROW = "=>"
 _ESCAPED_COMMA = "\0"
-_TITLE_ROWS = 20
+_HEADER_ROWS = 3  # titles may hold a separator too
 _MOST_CATEGORIES = 500
 _WORDS_A_CATEGORY = 5
 _WORD = re.compile(r"((head ?)?word|term|token|item|lemma|member|concept)s?[ _.-]?[1-9]?", re.I)
@@ -49,7 +49,8 @@ class WordList:
             Row(line, [field.replace(_ESCAPED_COMMA, ",") for field in fields])
             for line, fields in cut_rows(lines, self.separator)
         ]
-        headers = [place for place, row in enumerate(rows[:_TITLE_ROWS]) if _is_header(row)]
+        rows = list(dropwhile(lambda row: len(_filled(row)) < 2, rows))
+        headers = [place for place, row in enumerate(rows[:_HEADER_ROWS]) if _is_header(row)]
         self._header = rows[headers[0]].fields if headers else []
         below = rows[headers[0] + 1 :] if headers else rows
         self._rows = list(dropwhile(lambda row: len(_filled(row)) < 2 or _is_header(row), below))
@@ -69,9 +70,10 @@ class WordList:
         if not repeating:
             return "synonyms" if self._rows and self.separator != " " else None
         if self._widths == {2}:
-            labels, words = sorted(map(set, self._filled_columns()), key=len)
+            fewer, words = sorted(map(Counter, self._filled_columns()), key=len)
+            labels = set(dropwhile(lambda label: fewer[label] == 1, fewer))  # below any headings
             few = min(_MOST_CATEGORIES, len(words) / _WORDS_A_CATEGORY)
-            if len(labels) <= few and 2 * len(labels & words) < len(labels):
+            if len(labels) <= few and 2 * len(labels & words.keys()) < len(labels):
                 return "categories"
         return None
 
