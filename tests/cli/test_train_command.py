@@ -28,14 +28,14 @@ def test_the_library_is_silent(text, capfd):
 @pytest.mark.parametrize(
     ("corpus", "options", "message"),
     [
-        (["a b c"] * 9, {}, "lower --dim or --min-count"),
-        (["a b c"], {}, "lower --min-count"),
-        (["a", "b", "c"] * 9, {"dim": 2}, "--paragraphs"),
-        (["a b c"] * 9, {"dim": 3, "contexts": 2}, "raise --contexts"),
-        (["a b c"] * 9, {"window": 0}, "--window must be at least 1"),
-        (["a b c"] * 9, {"window": 500}, "--window must be at most"),
+        (["a b c"] * 9, {}, "lower dim or min_count"),
+        (["a b c"], {}, "lower min_count"),
+        (["a", "b", "c"] * 9, {"dim": 2}, "paragraphs"),
+        (["a b c"] * 9, {"dim": 3, "contexts": 2}, "raise contexts"),
+        (["a b c"] * 9, {"window": 0}, "window must be at least 1"),
+        (["a b c"] * 9, {"window": 500}, "window must be at most"),
         (["a b c"] * 9, {"method": "glove"}, "use spectra, hpca, epca"),
-        (["a b c"] * 9, {"scratch": "no/such/folder"}, "--scratch"),
+        (["a b c"] * 9, {"scratch": "no/such/folder"}, "scratch"),
     ],
 )
 def test_mistakes_name_the_option(corpus, options, message):
@@ -46,12 +46,19 @@ def test_mistakes_name_the_option(corpus, options, message):
 def test_a_bad_output_is_refused_before_the_input_is_read(cli, text, tmp_path):
     for output, message in (("missing/out.txt", "create the folder"), ("out.xyz", "--format")):
         assert message in cli("train", "absent.txt", "-o", tmp_path / output, fails=True).stderr
-    assert "would replace" in cli("train", text, "-o", text, fails=True).stderr
+    assert "it is an input" in cli("train", text, "-o", text, fails=True).stderr
+
+
+def test_a_text_taken_for_the_output_is_kept(cli, text, tmp_path):
+    first = tmp_path / "first.txt"
+    first.write_text("The name of the output was forgotten.")
+    assert "--force" in cli("train", "-o", first, text, fails=True).stderr
+    assert first.read_text() == "The name of the output was forgotten."
 
 
 def test_progress_shows_on_a_terminal_and_ctrl_c_keeps_the_old_file(text, tmp_path):
     output = tmp_path / "vectors.txt"
-    output.write_text("old")
+    output.write_text("1 2\nold 0.5 0.5\n")
     terminal, its_end = pty.openpty()
     command = [sys.executable, "-m", "wordspectra", "train", "-", "-o", output]
     process = subprocess.Popen(
@@ -75,7 +82,7 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_keeps_the_old_file(text, tmp_pa
                 pass
     assert process.returncode == 130
     assert b"Reading" in shown
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["1 2\nold 0.5 0.5\n"]
 
 
 def test_infer_prints_neighbours(cli, text, tmp_path):

@@ -10,10 +10,9 @@ from wordspectra.cli.options import (
     CorpusPath,
     Reading,
     Resources,
-    check_apart,
     corpus_paths,
 )
-from wordspectra.cli.output import note, on_terminal
+from wordspectra.cli.output import Force, note, on_terminal
 from wordspectra.training import defaults
 
 
@@ -32,6 +31,7 @@ def run(
     sequences: int = 1,
     phrases: bool = False,
     phrase_list: str | None = None,
+    force: Force = False,
     reading: Reading = NONE_GIVEN,
     resources: Resources = NONE_GIVEN,
     cluster: Annotated[str | None, Parameter(group="Resources")] = None,
@@ -71,12 +71,13 @@ def run(
     cluster
         The address of a Dask scheduler, or local to start one.
     """
-    from wordspectra.formats.vectors.files import check_output
+    from wordspectra.formats.vectors.files import vectors_kind
+    from wordspectra.runtime.outputs import check_outputs
 
     started = time.perf_counter()
     paths = corpus_paths(corpus)
-    check_output(output, format)
-    check_apart(output, paths)
+    inputs = [*paths, phrase_list, reading.get("metadata")]
+    check_outputs((output, vectors_kind(format)), inputs=inputs, force=force)
 
     from wordspectra.training.pipeline import train
 
@@ -98,7 +99,7 @@ def run(
         **reading,
         **resources,
     )
-    vectors.save(output, format=format)
+    vectors.save(output, format=format, force=force)
     note(
         f"Wrote {output}: {len(vectors):,} vectors of {dim} dimensions, from "
         f"{vectors.settings['corpus_words']:,} words in {time.perf_counter() - started:.1f} s"
