@@ -68,7 +68,8 @@ def test_weights_equal_a_direct_solve(seed, dim, length, share, spread):
         gram = (rows[near] - point) @ (rows[near] - point).T
         expected = np.zeros(length)
         expected[near] = np.linalg.solve(gram + 1e-3 * np.trace(gram) * np.eye(k), np.ones(k))
-        assert weights == pytest.approx(expected / expected.sum(), abs=2e-3)
+        rounding = 1e-6 / np.sqrt(np.trace(gram))  # of float32 points whose neighbours are close
+        assert weights == pytest.approx(expected / expected.sum(), abs=2e-3 + rounding)
 
 
 def test_linear_methods_equal_their_formulas(make_matrix, cosine_gap):

@@ -27,32 +27,42 @@ def test_lle_has_the_papers_defaults(make_matrix):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "lle"}, "--start 1499 or less"),
-        ({"method": "lle", "length": 3000}, "--start 0 and --length 2500"),
-        (SMALL | {"neighbors": 101}, "--neighbors must be less than --length"),
-        (SMALL | {"neighbors": 0}, "--neighbors must be at least 1"),
-        (SMALL | {"neighbors": 1}, "not connected: raise --neighbors"),
-        (SMALL | {"method": "isomap", "neighbors": 1}, "not connected: raise --neighbors"),
-        (SMALL | {"method": "mlle", "neighbors": 16}, "more --neighbors than --dim"),
-        (SMALL | {"dim": 17}, "--dim must be at most 16"),
-        (SMALL | {"length": 16}, "raise --length or lower --dim"),
+        ({"method": "lle"}, "start 1499 or less"),
+        ({"method": "lle", "length": 3000}, "start 0 and length 2500"),
+        (SMALL | {"neighbors": 101}, "neighbors must be less than length"),
+        (SMALL | {"neighbors": 0}, "neighbors must be at least 1"),
+        (SMALL | {"neighbors": 1}, "not connected: raise neighbors"),
+        (SMALL | {"method": "isomap", "neighbors": 1}, "not connected: raise neighbors"),
+        (SMALL | {"method": "mlle", "neighbors": 16}, "more neighbors than dim"),
+        (SMALL | {"dim": 17}, "dim must be at most 16"),
+        (SMALL | {"length": 16}, "raise length or lower dim"),
         (SMALL | {"length": 10**6}, "limited to 20,000"),
-        (SMALL | {"start": -1}, "--start must be at least 0"),
-        (SMALL | {"start": 1.5}, "--start must be a whole number"),
-        (SMALL | {"power": 1}, "--power does not apply"),
-        (SMALL | {"on": "men"}, "--on is for --method auto"),
-        ({"method": "abtt", "components": 16}, "--components must be less than 16"),
-        ({"method": "abtt", "dim": 15}, "--dim must be at most 14"),
-        ({"method": "whiten", "power": float("nan")}, "--power must be between"),
-        ({"method": "conceptor", "aperture": 0}, "--aperture must be"),
-        ({"method": "tsne"}, "--method tsne is unknown"),
-        ({"dim": 8}, "--dim needs a --method"),
-        ({"map": "saved", "dim": 8}, "--map is already fitted"),
+        (SMALL | {"map": "saved", "synonyms": []}, "refine once with the map"),
+        (SMALL | {"start": -1}, "start must be at least 0"),
+        (SMALL | {"start": 1.5}, "start must be a whole number"),
+        (SMALL | {"power": 1}, "power does not apply"),
+        (SMALL | {"on": "men"}, "on is for method auto"),
+        ({"method": "abtt", "components": 16}, "components must be less than 16"),
+        ({"method": "abtt", "dim": 15}, "dim must be at most 14"),
+        ({"method": "whiten", "power": float("nan")}, "power must be between"),
+        ({"method": "conceptor", "aperture": 0}, "aperture must be"),
+        ({"method": "tsne"}, "method tsne is unknown"),
+        ({"dim": 8}, "dim needs a method"),
+        ({"map": "saved", "dim": 8}, "map is already fitted"),
     ],
 )
 def test_impossible_settings_name_the_option(truth, options, message):
     with pytest.raises(ws.WordspectraError, match=message):
         ws.refine(truth, **options)
+
+
+def test_a_window_too_long_to_fit_is_refused_at_once(monkeypatch):
+    matrix = np.ones((20_000, 2), np.float32)
+    with pytest.raises(ws.WordspectraError, match="limited to 5,000 for isomap"):
+        fit(matrix, "isomap", start=0, length=20_000)
+    monkeypatch.setattr("wordspectra.refinement.settings.budget_bytes", lambda memory: 10**9)
+    with pytest.raises(ws.WordspectraError, match=r"19\.2GB to fit"):
+        fit(matrix, "lle", start=0, length=20_000)
 
 
 def test_a_window_of_copies_is_refused():
@@ -146,5 +156,8 @@ def test_the_command_saves_a_map_that_applies_to_new_words(cli, skewed, write_pa
     assert "better" in run("in.bin", "-o", "auto.txt", "--on", write_pairs(400, 1)).stdout
     assert "--start" in run("in.bin", "-o", "bad.bin", "--method", "lle", fails=True).stderr
     clash = run("in.bin", "-o", "bad.bin", *window, "--save-map", "in.bin", fails=True)
-    assert "would overwrite" in clash.stderr
+    assert "it is an input" in clash.stderr
     assert not (tmp_path / "bad.bin").exists()
+    assert "--force" in run("in.bin", "-o", "in.bin", *window, fails=True).stderr
+    run("in.bin", "-o", "in.bin", *window, "--force")
+    assert np.array_equal(ws.load(tmp_path / "in.bin").matrix, expected.matrix)

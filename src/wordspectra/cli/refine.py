@@ -1,12 +1,10 @@
 """`wordspectra refine`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordspectra.cli.output import note, on_terminal, show, show_json
-from wordspectra.errors import WordspectraError
+from wordspectra.cli.output import Force, note, on_terminal, show, show_json
 from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.refinement.defaults import METHOD, Method
 
@@ -18,6 +16,8 @@ def run(
     output: Annotated[str, Parameter(alias="-o")],
     method: Method = METHOD,
     on: tuple[str, ...] | None = None,
+    synonyms: str | None = None,
+    antonyms: str | None = None,
     start: int | None = None,
     length: int | None = None,
     neighbors: int | None = None,
@@ -31,8 +31,9 @@ def run(
     encoding: str = ENCODING,
     threads: int | None = None,
     json: bool = False,
+    force: Force = False,
 ) -> None:
-    """Improve vectors by re-embedding them.
+    """Improve vectors by re-embedding them, or with a thesaurus.
 
     Parameters
     ----------
@@ -45,6 +46,10 @@ def run(
     on
         A named set, or a file of rated pairs or of analogies. Repeat it for more.
         By default, the sets of evaluate.
+    synonyms
+        Draw together the words on each line of this file, in place of a --method.
+    antonyms
+        Push the first word on each line of this file away from the others.
     start
         The frequency rank at which the window starts: 7000, or 0 for a linear method.
     length
@@ -66,19 +71,20 @@ def run(
     format
         The format of the output, as for convert.
     encoding
-        The encoding of the files given to --on.
+        The encoding of the files given to --on, --synonyms and --antonyms.
     threads
         By default, every core.
     json
         Print JSON.
     """
-    from wordspectra.formats.vectors.files import check_output
+    from wordspectra.formats.vectors.files import output_format, vectors_kind
+    from wordspectra.refinement.maps import MAP
     from wordspectra.refinement.refining import describe, refine
+    from wordspectra.runtime.outputs import check_outputs
 
-    format = check_output(output, format)
-    for other in (vectors, output) if save_map else ():
-        if Path(other).expanduser().resolve() == Path(save_map or "").expanduser().resolve():
-            raise WordspectraError(f"--save-map would overwrite {other}: name another file")
+    inputs = [vectors, map, synonyms, antonyms, *(on or ())]
+    check_outputs((output, vectors_kind(format)), (save_map, MAP), inputs=inputs, force=force)
+    format = output_format(output, format)
     refined = refine(
         vectors,
         method=method,
@@ -90,13 +96,16 @@ def run(
         aperture=aperture,
         power=power,
         on=on,
+        synonyms=synonyms,
+        antonyms=antonyms,
         map=map,
         save_map=save_map,
+        force=force,
         encoding=encoding,
         threads=threads,
         progress=on_terminal(),
     )
-    refined.save(output, format=format)
+    refined.save(output, format=format, force=force)
     if json:
         show_json(refined.settings["steps"][-1])
     else:

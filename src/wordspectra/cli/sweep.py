@@ -1,6 +1,6 @@
 """`wordspectra sweep`."""
 
-from wordspectra.cli.output import on_terminal, show, show_json
+from wordspectra.cli.output import Force, on_terminal, show, show_json
 from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.refinement.defaults import (
     MANIFOLD_METHOD,
@@ -26,8 +26,9 @@ def run(
     encoding: str = ENCODING,
     threads: int | None = None,
     json: bool = False,
+    force: Force = False,
 ) -> None:
-    """Set re-embedding settings against scores.
+    """Score re-embedding at many settings, varying one at a time.
 
     Parameters
     ----------
@@ -42,13 +43,13 @@ def run(
     method
         The manifold learner.
     start
-        As for refine: the value wherever it is not the one that varies.
+        The frequency rank at which the window starts, in the studies that do not vary it.
     length
-        The same.
+        The words in the window, in the studies that do not vary it.
     neighbors
-        The same.
+        The neighbours of each word, in the studies that do not vary them.
     dim
-        The same.
+        The dimensions of the result, in the studies that do not vary them.
     encoding
         The encoding of the files given to --on.
     threads
@@ -56,12 +57,12 @@ def run(
     json
         Print JSON.
     """
-    from wordspectra.formats.figures import check_figure
+    from wordspectra.formats.figures import FIGURE
     from wordspectra.refinement.figures import draw_sweep
     from wordspectra.refinement.sweeping import sweep
+    from wordspectra.runtime.outputs import check_outputs
 
-    if figure:
-        check_figure(figure)
+    check_outputs((figure, FIGURE), inputs=[vectors, *on], force=force)
     result = sweep(
         vectors,
         on=on,
@@ -81,4 +82,4 @@ def run(
         for line in result.lines():
             show(line)
     if figure:
-        draw_sweep(result, figure)
+        draw_sweep(result, figure, force=force)

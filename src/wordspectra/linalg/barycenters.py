@@ -70,7 +70,7 @@ class _AllButOne(_InPrincipalAxes):
 
     def __init__(self, window: Anchors, values: Floats) -> None:
         super().__init__(window, values)
-        self.slopes = self.rows.T @ values
+        self.cross_products = self.rows.T @ values
         self.means = self.rows / -self.k
         others = (values.sum(axis=0, dtype=np.float64) - values) / self.k
         self.others, self.surplus = others.astype(self.dtype), (values - others).astype(self.dtype)
@@ -88,7 +88,7 @@ class _AllButOne(_InPrincipalAxes):
         pulled *= _dots(solution, pulled) / slack
         solution /= diagonal
         solution += pulled
-        blends = solution @ self.slopes
+        blends = solution @ self.cross_products
         blends += self.others[absent]
         blends -= _dots(row, solution) * self.surplus[absent]
         return blends

@@ -20,9 +20,9 @@ from wordspectra.runtime.progress import stage
 from wordspectra.runtime.threads import ordered_map
 from wordspectra.vectors.embeddings import Embeddings
 
-_SIDES = ("before", "after")
+SIDES = ("before", "after")
 # With fewer items than this in a half, resampling understates how much is chance.
-_FEWEST_ITEMS = 20
+FEWEST_ITEMS = 20
 _ABOUT_AS_MUCH = 0.8
 _ANALOGY_LOSS = 0.5  # in points: analogies are the first to suffer from too strong a map
 _LLE_STARTS = (0, 1000, 2000, 4000, 7000, 10_000, 15_000)
@@ -56,7 +56,7 @@ def choose(
     pair_sets = [each for each in sets if isinstance(each, PairSet)]
     deciding = _Halves(vectors, pair_sets or sets, threads)
     if not deciding.usable:
-        raise too_few_covered(deciding.trial.sets, 2 * _FEWEST_ITEMS)
+        raise too_few_covered(deciding.trial.sets, 2 * FEWEST_ITEMS)
     panels = [deciding]
     if pair_sets and len(pair_sets) < len(sets):
         panels.append(_Halves(vectors, [e for e in sets if not isinstance(e, PairSet)], threads))
@@ -87,7 +87,7 @@ def choose(
         score
         for position, panel in enumerate(panels)
         for score in panel.held_out(after[position : position + 1], threads)
-        if not score.section and score.measure != "3cosmul"
+        if not score.section
     ]
     return Choice(chosen, len(tried), held_out)
 
@@ -132,7 +132,7 @@ class _Halves:
         self.usable = [
             index
             for index, chosen in enumerate(self._choosing)
-            if chosen.sum() >= _FEWEST_ITEMS and can_score(sets[index], chosen)
+            if chosen.sum() >= FEWEST_ITEMS and can_score(sets[index], chosen)
         ]
 
     def outcomes(self, fitted: Map, threads: int | None) -> list[Array]:
@@ -164,7 +164,7 @@ class _Halves:
 
     def held_out(self, after: list[list[Array]], threads: int | None) -> list[Score]:
         spaces = [self._before, *after]
-        covered = dict.fromkeys(_SIDES[: len(spaces)], self.trial.covered)
+        covered = dict.fromkeys(SIDES[: len(spaces)], self.trial.covered)
         among = [~half for half in self._first_halves]
         return score_outcomes(self.trial.sets, covered, spaces, threads, among)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.figures import figure_file
 from wordspectra.refinement.sweeping import Sweep
-from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.outputs import Output, PathLike
 
 _LABELS = {
     "dim": "dimensions",
@@ -15,12 +15,12 @@ _LABELS = {
 }
 
 
-def draw_sweep(sweep: Sweep, path: PathLike) -> None:
+def draw_sweep(sweep: Sweep, path: PathLike, *, force: bool = False) -> None:
     """Write the studies, with both baselines drawn in, as PNG, SVG or PDF."""
     if not sweep.studies:
         raise WordspectraError("there is no curve to draw: add a --study other than average")
     rows, columns = len(sweep.input), len(sweep.studies)
-    with figure_file(path, (max(2.7 * columns, 6), 2 * rows + 0.7)) as figure:
+    with figure_file(Output(path, force=force), (max(2.7 * columns, 6), 2 * rows + 0.7)) as figure:
         panels = figure.subplots(rows, columns, sharex="col", sharey="row", squeeze=False)
         for name, row in zip(sweep.input, panels, strict=True):
             row[0].set_ylabel(Path(name).name)

@@ -8,17 +8,25 @@ import numpy as np
 
 from wordspectra.arrays import Floats, Ints
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.container import read_container, write_container
+from wordspectra.formats.container import read_container, stored_kind, write_container
 from wordspectra.linalg.anchors import Anchors
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.refinement import manifolds
 from wordspectra.refinement.linear import fit_linear, moments
-from wordspectra.refinement.settings import MANIFOLD_METHODS, Settings, as_options, resolve
+from wordspectra.refinement.settings import (
+    MANIFOLD_METHODS,
+    Settings,
+    as_options,
+    check_fit_size,
+    resolve,
+)
 from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.outputs import Output
 from wordspectra.runtime.threads import blocks, ordered_map, single_threaded_blas
 
 KIND = "map"
-_VERSION = 1
+MAP = stored_kind(KIND)
+_VERSION = 2
 _BLOCK_ROWS = 1024
 _BLOCK_CELLS = 1 << 20  # of rows by window rows
 _SAME_DIRECTION = 1e-6
@@ -78,8 +86,11 @@ class Map:
                 advance(done)
         return result
 
-    def save(self, path: PathLike) -> None:
-        write_container(path, KIND, _VERSION, {"settings": self.settings}, self.arrays)
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write a file for `load_map`. Without `force`, it replaces nothing but another map."""
+        write_container(
+            Output(path, force=force), KIND, _VERSION, {"settings": self.settings}, self.arrays
+        )
 
     def __repr__(self) -> str:
         return f"<Map from {self.input_dim} dimensions: {as_options(self.settings)}>"
@@ -110,6 +121,7 @@ def fit(
     """
     matrix = _as_matrix(matrix)
     settings = resolve(method, options, matrix.shape)
+    check_fit_size(settings)
     rows = np.arange(settings["start"], settings["start"] + settings["length"])
     rows = rows if order is None else order[rows]
 
@@ -130,9 +142,10 @@ def fit(
 def load_map(path: PathLike) -> Map:
     """Read a map that `Map.save` or `refine --save-map` wrote."""
     container = read_container(path, KIND, _VERSION)
+    arrays = dict(container.arrays)
     try:
         options = dict(container.header["settings"])
-        fitted = Map(options.copy(), {name: np.array(x) for name, x in container.arrays.items()})
+        fitted = Map(options.copy(), arrays)
         shape = options["start"] + options["length"], fitted.input_dim
         whole = resolve(options.pop("method"), options, shape) == fitted.settings
         found = {name: array.shape for name, array in fitted.arrays.items()}

@@ -1,25 +1,30 @@
 """`refine`: the same words in a better space."""
 
-from dataclasses import asdict, dataclass
 from typing import Any
 
+from wordspectra.arrays import Floats
 from wordspectra.errors import WordspectraError, warn
-from wordspectra.evaluation.bootstrap import Estimate
 from wordspectra.evaluation.defaults import SETS
 from wordspectra.evaluation.frequency import frequency_order, warn_if_unranked
 from wordspectra.evaluation.scoring import Vectors, as_embeddings
 from wordspectra.evaluation.sets import Sources, load_sets
-from wordspectra.evaluation.tables import PrintedTable, Tabular
+from wordspectra.evaluation.tables import Tabular
 from wordspectra.formats.text.textfile import ENCODING
-from wordspectra.refinement.choosing import Choice, choose
+from wordspectra.formats.vectors.data import check_finite
+from wordspectra.refinement.choosing import choose
 from wordspectra.refinement.defaults import METHOD, Method
-from wordspectra.refinement.maps import Map, fit, load_map
-from wordspectra.refinement.settings import as_options
-from wordspectra.runtime.atomic import PathLike, check_writable
+from wordspectra.refinement.maps import MAP, Map, fit, load_map
+from wordspectra.refinement.records import (
+    THESAURUS,
+    UNCHANGED,
+    Description,
+    auto_record,
+    thesaurus_record,
+)
+from wordspectra.refinement.settings import WordGroups
+from wordspectra.runtime.outputs import PathLike, check_outputs
 from wordspectra.runtime.progress import showing_progress, stage
 from wordspectra.vectors.embeddings import Embeddings
-
-_UNCHANGED = "none"
 
 
 def refine(
@@ -34,18 +39,19 @@ def refine(
     aperture: float | None = None,
     power: float | None = None,
     on: Sources | None = None,
+    synonyms: WordGroups | None = None,
+    antonyms: WordGroups | None = None,
     map: Map | PathLike | None = None,
     save_map: PathLike | None = None,
+    force: bool = False,
     encoding: str = ENCODING,
     threads: int | None = None,
     progress: bool = False,
 ) -> Embeddings:
-    """Re-embed vectors through a map that is fitted on a window of them (Hasan and Curry 2017).
-
-    The last of the result's `settings["steps"]` records what was done, and `describe` shows it.
-    Guesses from spelling belong to the old space, and are not carried over.
+    """Improve vectors: by a map fitted on a window of them (Hasan and Curry 2017), or a thesaurus.
 
     Args:
+        vectors: Vectors, or a file of them.
         method: "lle", "mlle" or "isomap"; "center", "abtt", "conceptor" or "whiten"; or "auto",
             which measures candidates on `on` and changes nothing unless one is a real gain.
         start: The frequency rank at which the window starts: 7,000, or 0 for a linear method.
@@ -55,10 +61,34 @@ def refine(
         components: The principal components that "abtt" removes: 2.
         aperture: How hard "conceptor" damps the axes of high variance: 2.
         power: How far "whiten" goes, from 0 to 1: 0.5.
-        on: The sets on which "auto" chooses; by default, those of `evaluate`.
+        on: The sets on which "auto" chooses, or a thesaurus is scored; by default, those of
+            `evaluate`. With an empty list, a thesaurus is not scored.
+        synonyms: Words to draw together, in place of a `method`: a file with a group on each line,
+            lists of words, or a dict from each word to its synonyms.
+        antonyms: Words to push apart, given in the same ways. The first word of a group is opposed
+            to each of the others.
         map: Apply this map, or file of one, instead of fitting another.
         save_map: Write the fitted map to this file.
-        encoding: That of the files in `on`.
+        force: Let `save_map` replace a file that is not a map.
+        encoding: That of the files in `on`, `synonyms` and `antonyms`.
+        threads: By default, every core. The result does not depend on it.
+        progress: Draw progress bars.
+
+    Returns:
+        The same words with new vectors. The last of its `settings["steps"]` records what was done,
+        and `describe` shows that. A map leaves guesses from spelling and `infer` behind.
+
+    Raises:
+        WordspectraError: If the options do not suit each other or these vectors, or the vectors
+            cover too little of the sets or lists.
+
+    Example:
+        >>> words = ["sofa", "table", "couch"]
+        >>> vectors = Embeddings(words, [[1, 0, 0], [0.6, 0.8, 0], [0.5, 0, 0.9]])
+        >>> refine(vectors, method="center", dim=2).matrix.shape
+        (3, 2)
+        >>> refine(vectors, synonyms=[["sofa", "couch"]], on=[]).nearest("sofa", top=1)[0].word
+        'couch'
     """
     options = {
         "start": start,
@@ -70,14 +100,22 @@ def refine(
         "power": power,
     }
     given = [name for name, value in options.items() if value is not None]
+    named = {"synonyms": synonyms, "antonyms": antonyms}
+    if lists := {kind: groups for kind, groups in named.items() if groups is not None}:
+        if given or method != METHOD or map is not None or save_map is not None:
+            raise WordspectraError(
+                "a thesaurus moves each word by itself, with no --method or map: "
+                "refine once with the map, and then again with the lists"
+            )
+        with showing_progress(progress):
+            return _with_thesaurus(vectors, lists, on, encoding, threads)
     if map is not None and (given or on is not None or method != METHOD):
         raise WordspectraError("--map is already fitted: leave out --method and its options")
     if method == "auto" and given:
         raise WordspectraError(f"--{given[0]} needs a --method such as lle: auto chooses its own")
     if method != "auto" and on is not None:
         raise WordspectraError(f"--on is for --method auto; {method} uses no sets, so leave it out")
-    if save_map is not None:
-        check_writable(save_map)
+    check_outputs((save_map, MAP), inputs=[vectors, map], force=force)
 
     with showing_progress(progress):
         fitted = map if map is None or isinstance(map, Map) else load_map(map)
@@ -93,13 +131,13 @@ def refine(
             order = frequency_order(vectors)
             if method == "auto":
                 choice = choose(vectors, sets, order, threads)
-                fitted, record = choice.map, {"auto": _record(choice)}
+                fitted, record = choice.map, {"auto": auto_record(choice)}
             else:
                 with stage(f"Fitting {method}", None, "maps"):
                     fitted = fit(vectors.matrix, method, order=order, threads=threads, **options)
         refined = _apply(fitted, vectors, record, threads)
     if save_map is not None:
-        (fitted or Map.identity(vectors.dim)).save(save_map)
+        (fitted or Map.identity(vectors.dim)).save(save_map, force=force)
     return refined
 
 
@@ -107,11 +145,7 @@ def _apply(
     fitted: Map | None, vectors: Embeddings, record: dict[str, Any], threads: int | None
 ) -> Embeddings:
     if fitted is None:
-        same = vectors.with_matrix(
-            vectors.matrix, {"step": "refine", "method": _UNCHANGED, **record}
-        )
-        same.spelling, same.projection = vectors.spelling, vectors.projection
-        return same
+        return _in_same_space(vectors, vectors.matrix, {"method": UNCHANGED, **record})
     if vectors.spelling or vectors.projection:
         warn("the refined vectors cannot guess or infer unknown words: keep the originals for that")
     with stage("Re-embedding", len(vectors), "words") as advance:
@@ -119,43 +153,40 @@ def _apply(
     return vectors.with_matrix(matrix, {"step": "refine", **fitted.settings, **record})
 
 
-def _record(choice: Choice) -> dict[str, Any]:
-    held_out = []
-    for score in choice.held_out:
-        row = {"set": score.set, "covered": score.covered, "total": score.total}
-        row |= {side: estimate.value for side, estimate in score.estimates.items()}
-        for gap in score.differences:
-            row |= {"gain": asdict(gap.estimate), "verdict": gap.verdict}
-        held_out.append(row)
-    return {"tried": choice.tried, "held_out": held_out}
+def _with_thesaurus(
+    vectors: Vectors,
+    lists: dict[str, WordGroups],
+    on: Sources | None,
+    encoding: str,
+    threads: int | None,
+) -> Embeddings:
+    from wordspectra.refinement.thesaurus import apply_lists, read_entries  # loads SciPy
+
+    entries = {kind: read_entries(kind, groups, encoding) for kind, groups in lists.items()}
+    try:
+        sets = [] if on in ([], ()) else load_sets(SETS if on is None else on, encoding)
+    except WordspectraError as error:
+        if on is not None:
+            raise
+        warn(f"the report has no scores: {error}")
+        sets = []
+    vectors = as_embeddings(vectors)
+    check_finite(vectors.matrix, lambda row: vectors.words[row], "these vectors")
+    matrix, listed, summaries = apply_lists(vectors, entries, threads)
+    scores = thesaurus_record(vectors, matrix, listed, sets, threads)
+    return _in_same_space(vectors, matrix, {"method": THESAURUS, **summaries, **scores})
+
+
+def _in_same_space(vectors: Embeddings, matrix: Floats, record: dict[str, Any]) -> Embeddings:
+    """Where the axes are the same, guesses and `infer` still hold."""
+    refined = vectors.with_matrix(matrix, {"step": "refine", **record})
+    refined.spelling, refined.projection = vectors.spelling, vectors.projection
+    return refined
 
 
 def describe(refined: Embeddings) -> Tabular:
-    """What `refine` last did to these vectors; for "auto", with the scores before and after."""
+    """What `refine` last did to these vectors, with any scores before and after."""
     steps = [step for step in refined.settings.get("steps", []) if step.get("step") == "refine"]
     if not steps:
         raise WordspectraError("these vectors hold no record of being refined")
-    return _Description(steps[-1])
-
-
-@dataclass(frozen=True, repr=False)
-class _Description(Tabular):
-    step: dict[str, Any]
-
-    def parts(self) -> list[PrintedTable | str]:
-        options = as_options({k: v for k, v in self.step.items() if k not in ("step", "auto")})
-        if "auto" not in self.step:
-            return [f"Applied {options}"]
-        tried, rows = self.step["auto"]["tried"], []
-        for row in self.step["auto"]["held_out"]:
-            scores = [f"{row[side]:.1f}" if side in row else "-" for side in ("before", "after")]
-            gain = f"{Estimate(**row['gain']):+}" if "gain" in row else "-"
-            covered = f"{row['covered']}/{row['total']}"
-            rows.append([row["set"], covered, *scores, gain, row.get("verdict", "-")])
-        return [
-            PrintedTable(["set", "covered", "before", "after", "gain", "verdict"], rows),
-            f"None of {tried} candidates is a real gain, so the vectors are unchanged."
-            if self.step["method"] == _UNCHANGED
-            else f"Chosen from {tried} candidates: {options}",
-            "Scores are on the half of each set that had no part in the choice. Case is ignored.",
-        ]
+    return Description(steps[-1])

@@ -1,14 +1,18 @@
 """The options of each method: their defaults filled in, and their limits checked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any, get_args
 
 from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.refinement import defaults
 from wordspectra.refinement.defaults import LinearMethod, ManifoldMethod
+from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.memory import budget_bytes, size_text
 
 Settings = dict[str, Any]
+# A file; groups of words; or each word with its synonyms or opposites.
+WordGroups = PathLike | Iterable[Iterable[str]] | Mapping[str, Iterable[str]]
 
 MANIFOLD_METHODS: tuple[str, ...] = get_args(ManifoldMethod)
 METHODS: tuple[str, ...] = MANIFOLD_METHODS + get_args(LinearMethod)
@@ -20,6 +24,7 @@ _OWN_OPTIONS: dict[str, Settings] = {
     "whiten": {"power": defaults.POWER},
 }
 _REAL_OPTIONS = ("aperture", "power")
+_FIT_BYTES_PER_CELL = 48  # six float64 matrices of length x length
 
 
 def resolve(method: str, options: Mapping[str, Any], shape: tuple[int, ...]) -> Settings:
@@ -57,6 +62,21 @@ def resolve(method: str, options: Mapping[str, Any], shape: tuple[int, ...]) -> 
             f"{words:,}: give {remedy}"
         )
     return settings
+
+
+def check_fit_size(settings: Settings) -> None:
+    """Refuse a window that is too long to fit. Saved maps are not held to this."""
+    method, length = settings["method"], settings["length"]
+    if method == "isomap" and length > defaults.MAX_ISOMAP_LENGTH:
+        raise WordspectraError(
+            f"--length is limited to {defaults.MAX_ISOMAP_LENGTH:,} for isomap, whose fit takes "
+            "time as its cube: lower it, or use --method lle"
+        )
+    if method in MANIFOLD_METHODS and _FIT_BYTES_PER_CELL * length**2 > budget_bytes(None):
+        raise WordspectraError(
+            f"a window of {length:,} words takes {size_text(_FIT_BYTES_PER_CELL * length**2)} to "
+            "fit, which is over half of this machine's memory: lower --length"
+        )
 
 
 def as_options(settings: Mapping[str, Any]) -> str:

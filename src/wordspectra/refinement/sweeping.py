@@ -23,7 +23,13 @@ from wordspectra.refinement.defaults import (
     Study,
 )
 from wordspectra.refinement.maps import fit
-from wordspectra.refinement.settings import MANIFOLD_METHODS, Settings, as_options, resolve
+from wordspectra.refinement.settings import (
+    MANIFOLD_METHODS,
+    Settings,
+    as_options,
+    check_fit_size,
+    resolve,
+)
 from wordspectra.runtime.progress import showing_progress, stage
 from wordspectra.runtime.threads import ordered_map
 
@@ -104,10 +110,34 @@ def sweep(
     """Vary each re-embedding setting in turn, and score the result. Only scored words are mapped.
 
     Args:
+        vectors: Vectors, or a file of them.
         on: Named sets or files, as for `evaluate`.
         study: Any of "dim", "length", "start", "neighbors" (with a window one longer), and
             "average": the mean over starts from 5,000 to 15,000.
+        method: "lle", "mlle" or "isomap".
         start, length, neighbors, dim: The settings around which the studies vary, as for `refine`.
+        encoding: That of the files in `on`.
+        threads: By default, every core. The result does not depend on it.
+        progress: Draw a progress bar.
+
+    Returns:
+        The scores of the input and at each setting. It prints as a table.
+
+    Raises:
+        WordspectraError: If the window does not fit the vocabulary, or a set is barely covered.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from tempfile import TemporaryDirectory
+        >>> from wordspectra import Embeddings
+        >>> words = [f"w{n * 7 % 60}" for n in range(60)]
+        >>> vectors = Embeddings(words, np.random.default_rng(0).normal(size=(60, 10)))
+        >>> with TemporaryDirectory() as folder:
+        ...     pairs = Path(folder, "pairs.txt")
+        ...     _ = pairs.write_text("w1 w2 9\\nw3 w4 5\\nw5 w6 1\\n")
+        ...     result = sweep(vectors, on=pairs, study="dim", start=0, length=41)
+        >>> list(result.studies["dim"])
+        [2, 4, 6, 8, 9, 10]
     """
     studies = [study] if isinstance(study, str) else list(study)
     if not set(studies) <= set(get_args(Study)):
@@ -118,6 +148,7 @@ def sweep(
     vectors = as_embeddings(vectors)
     options = {"start": start, "length": length, "neighbors": neighbors, "dim": dim}
     base = resolve(method, options, vectors.matrix.shape)
+    check_fit_size(base)
     warn_if_unranked(vectors, "a window of rows is not a band of frequencies")
     order, trial = frequency_order(vectors), Trial(vectors, sets)
     inputs = trial.inputs()
