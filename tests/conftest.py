@@ -52,7 +52,7 @@ def cli():
 @pytest.fixture
 def shard_bytes(monkeypatch):
     """Set the size of a shard, so that a small text crosses many of their boundaries."""
-    return lambda size: monkeypatch.setattr("wordspectra.corpus.sources.SHARD_BYTES", size)
+    return lambda size: monkeypatch.setattr("wordspectra.corpus.sharding.SHARD_BYTES", size)
 
 
 @pytest.fixture(scope="session")

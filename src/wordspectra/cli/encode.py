@@ -1,6 +1,5 @@
 """`wordspectra encode`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -10,19 +9,19 @@ from wordspectra.cli.options import (
     CorpusPath,
     Reading,
     Resources,
-    check_apart,
     corpus_paths,
 )
-from wordspectra.cli.output import note, on_terminal
+from wordspectra.cli.output import Force, note, on_terminal
 
 
 def run(
     *corpus: CorpusPath,
     output: Annotated[str, Parameter(alias="-o")],
+    force: Force = False,
     reading: Reading = NONE_GIVEN,
     resources: Resources = NONE_GIVEN,
 ) -> None:
-    """Save text as token ids, which other commands take in place of the text.
+    """Save a corpus, with its text and metadata, for other commands to open quickly.
 
     Parameters
     ----------
@@ -33,12 +32,15 @@ def run(
         The file to write, such as corpus.safetensors. It may be the saved corpus itself.
     """
     from wordspectra.corpus.reading import encode
-    from wordspectra.formats.container import is_container
-    from wordspectra.runtime.atomic import check_writable
+    from wordspectra.corpus.stored import KIND
+    from wordspectra.formats.container import stored_kind
+    from wordspectra.runtime.outputs import check_outputs, resolved
 
     paths = corpus_paths(corpus)
-    check_writable(output)
-    check_apart(output, [path for path in paths if not is_container(Path(path).expanduser())])
-    encoded = encode(paths, progress=on_terminal(), **reading, **resources)
-    encoded.save(output)
-    note(f"Wrote {output}: {encoded.word_count:,} words in {encoded.document_count:,} document(s)")
+    # The corpus that is being extended may be replaced. A text is refused for its kind.
+    others = [path for path in paths if resolved(path) != resolved(output)]
+    check_outputs(
+        (output, stored_kind(KIND)), inputs=[*others, reading.get("metadata")], force=force
+    )
+    encode(paths, progress=on_terminal(), **reading, **resources).save(output, force=force)
+    note(f"Wrote {output}")

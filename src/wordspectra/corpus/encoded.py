@@ -1,71 +1,71 @@
-"""The encoded corpus, and its file."""
+"""The encoded corpus."""
 
-import os
-from dataclasses import asdict, dataclass, field
-from functools import partial
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from wordspectra.arrays import Array
-from wordspectra.corpus.interning import PADDING
-from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, LINE, Shard
+from wordspectra.corpus.account import Account
+from wordspectra.corpus.conditions import choices, matching
+from wordspectra.corpus.origins import Keep, Origin, select_documents
+from wordspectra.corpus.pieces import Value
+from wordspectra.corpus.shards import ShardSummary, summarize
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.container import Deferred, read_container, write_container
 from wordspectra.runtime.atomic import PathLike
-from wordspectra.runtime.mapped import ArrayFile, Extent
-from wordspectra.runtime.workers import Block, Handle, Workers
+from wordspectra.runtime.workers import Handle, LocalWorkers, Workers
 from wordspectra.tokens import Tokenizer
-
-KIND = "corpus"
-FORMAT_VERSION = 1
-
-
-class ShardSummary(NamedTuple):
-    """What a stage knows of a shard without reading it. `closed`: it ends at a line's end."""
-
-    words: int
-    lines: int
-    documents: int
-    distinct: int
-    closed: bool
-    skipped: int
-    unspaced_percent: int
 
 
 class Source(NamedTuple):
-    """A file, which is one document unless it is a table; or a Python iterable."""
+    """A file or a Python iterable. The corpus holds `documents` of the `records` that it had."""
 
     name: str
     documents: int
+    records: int
 
 
-def summarize(shard: Shard) -> ShardSummary:
-    return ShardSummary(
-        int(shard.counts[FIRST_WORD:].sum()),
-        int(shard.counts[LINE]),
-        int(shard.counts[DOCUMENT]),
-        len(shard.counts) - FIRST_WORD,
-        bool(len(shard.ids) and shard.ids[-1] < FIRST_WORD),
-        *shard.notes.tolist(),
-    )
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Corpus:
     """Text as token ids, with every word kept, however rare. Made by `encode`.
 
     Attributes:
-        shards: Handles, in reading order, for `workers` to make calls on.
+        tokenizer: The rules that cut the text into words.
+        shards: Handles of `Shard`, in reading order, for `workers` to make calls on.
         sources: Where the documents came from, in the same order.
+        origins: For each shard, a handle of its `Origin`.
+        account: What was read.
+        unordered: Whether each line is a basket, in which order means nothing.
+        keep_repeats: Whether repeated text is to be counted as it stands.
+        keep: How much of each origin is wanted.
+        mode: The permission bits that every source file has.
+        passed_over: The name of each file that reading skipped, and why. This is not saved.
+
+    Example:
+        >>> import pandas as pd, wordspectra as ws
+        >>> corpus = ws.encode(pd.DataFrame({"year": [1850, 1900], "text": ["It was.", "It is."]}))
+        >>> corpus.where("year>=1880").metadata
+        {'year': [1900]}
     """
 
     tokenizer: Tokenizer
-    shards: list[Handle] = field(repr=False)
-    summaries: list[ShardSummary] = field(repr=False)
-    sources: list[Source] = field(repr=False)
-    workers: Workers = field(repr=False)
-    paragraphs: bool = False
+    shards: list[Handle]
+    summaries: list[ShardSummary]
+    sources: list[Source]
+    workers: Workers
+    origins: list[Handle] = field(default_factory=list)
+    account: Account = field(default_factory=Account)
+    unordered: bool = False
+    keep_repeats: bool = False
+    keep: Keep = "text"
+    mode: int = 0o777
+    passed_over: list[tuple[str, str]] = field(default_factory=list)
+
+    paragraphs = False  # until counting no longer asks
 
     @property
     def word_count(self) -> int:
@@ -75,84 +75,154 @@ class Corpus:
     def document_count(self) -> int:
         return sum(summary.documents for summary in self.summaries)
 
+    @cached_property
+    def first_documents(self) -> list[int]:
+        """For each shard, the number of the document that it starts in; then `document_count`."""
+        return [0, *accumulate(summary.documents for summary in self.summaries)]
+
     def __repr__(self) -> str:
         return f"<Corpus of {self.word_count:,} words in {self.document_count:,} documents>"
 
-    def save(self, path: PathLike) -> None:
-        """Write a file that `train` and `encode` take in place of the text."""
-        arrays = {}
-        layouts = self.workers.fetch(_layout, [(shard,) for shard in self.shards])
-        for number, (shard, layout) in enumerate(zip(self.shards, layouts, strict=True)):
-            for name, (dtype, shape) in layout.items():
-                arrays[f"{number}.{name}"] = Deferred(
-                    dtype, shape, partial(self._array, shard, name)
-                )
-        header = {
-            "tokenizer": asdict(self.tokenizer),
-            "words": self.word_count,
-            "shards": self.summaries,
-            "sources": self.sources,
-        }
-        write_container(path, KIND, FORMAT_VERSION, header, arrays)
+    @property
+    def metadata(self) -> dict[str, list[Value]]:
+        """Each column's values, one for each document. pandas and polars make a frame of this."""
+        return self._columns(None)
 
-    def _array(self, shard: Handle, name: str) -> Array:
-        (array,) = self.workers.fetch(getattr, [(shard, name)])
-        return array
+    def column(self, name: str) -> list[Value]:
+        """One column of `metadata`: numbers or else strings, with None for what is missing.
 
-
-def _layout(shard: Shard) -> dict[str, tuple[Any, tuple[int, ...]]]:
-    return {name: (array.dtype, array.shape) for name, array in shard._asdict().items()}
-
-
-def open_corpus(path: PathLike, workers: Workers) -> Corpus:
-    """A saved corpus. Each shard is mapped, and checked, when it is used."""
-    container = read_container(path, KIND, FORMAT_VERSION)
-    file = ArrayFile(os.open(path, os.O_RDONLY))
-
-    def handle(number: int, summary: ShardSummary) -> Block:
-        names = [f"{number}.{name}" for name in Shard._fields]
-        arrays = [(container.offsets[name], container.arrays[name]) for name in names]
-        extents = [Extent(offset, array.dtype, array.shape) for offset, array in arrays]
-        return Block(file.reader(partial(_checked, path, summary), extents))
-
-    try:
-        summaries = [ShardSummary(*summary) for summary in container.header["shards"]]
-        return Corpus(
-            Tokenizer(**container.header["tokenizer"]),
-            [handle(*numbered) for numbered in enumerate(summaries)],
-            summaries,
-            [Source(*source) for source in container.header["sources"]],
-            workers,
+        Raises:
+            WordspectraError: If there is no such column. The message lists those that there are.
+        """
+        if found := self._columns(name):
+            return found[name]
+        if names := ", ".join(self.metadata):
+            raise WordspectraError(f"the documents have no column {name!r}; they have: {names}")
+        raise WordspectraError(
+            f"the documents have no column {name!r}, nor any other: read them from a table, or "
+            "give --metadata, and encode again any corpus that was saved without"
         )
-    except (KeyError, TypeError) as error:
-        raise _damaged(path) from error
 
+    def _columns(self, only: str | None) -> dict[str, list[Value]]:
+        table: dict[str, list[Value]] = {}
+        calls = [(origin, only) for origin in self.origins]
+        parts = self.workers.fetch(_columns_of, calls)
+        for first, part in zip(self.first_documents, parts, strict=False):
+            for name, values in part.items():
+                if name not in table:
+                    table[name] = [None] * self.document_count
+                table[name][first : first + len(values)] = values
+        return {name: _of_one_type(values) for name, values in table.items()}
 
-def _checked(path: PathLike, summary: ShardSummary, *arrays: Array) -> Shard:
-    """Kernels index by these arrays without looking, so a damaged file must stop here."""
-    shard = Shard(*arrays)
-    if not (
-        [(array.dtype.str, array.ndim) for array in shard]
-        == [(code, 1) for code in ("<i4", "|u1", "<i8", "<i8", "<i8")]
-        and len(shard.bounds) - 1 == len(shard.counts) >= FIRST_WORD
-        and shard.ids.view("u4").max(initial=0) < len(shard.counts)
-        and shard.bounds[0] == 0
-        and shard.bounds[-1] + PADDING == len(shard.data)
-        and np.array_equal(
-            np.flatnonzero(shard.data == ord("\n"))[1:-PADDING] + 1, shard.bounds[1:]
+    def where(self, *conditions: str) -> "Corpus":
+        """The documents whose metadata meets every condition, such as "year>=1880".
+
+        Raises:
+            WordspectraError: For a wrong column, value or condition, or if no document is left.
+        """
+        column, named = cache(self.column), {}
+
+        def noted(name: str) -> list[Value]:
+            return named.setdefault(name, column(name))
+
+        chosen = np.ones(self.document_count, bool)
+        for condition in conditions:
+            chosen &= matching(condition, noted)
+        if not chosen.any():
+            held = "; ".join(choices(name, values) for name, values in named.items())
+            raise WordspectraError(f"no document meets --where {' and '.join(conditions)}: {held}")
+        return self.subset(chosen)
+
+    def subset(self, chosen: ArrayLike) -> "Corpus":
+        """The documents for which `chosen` is true. They keep their places in their sources.
+
+        Raises:
+            WordspectraError: Unless there is a boolean for each document.
+        """
+        flags = np.asarray(chosen)
+        if flags.dtype != bool or flags.shape != (self.document_count,):
+            raise WordspectraError(
+                f"a subset needs True or False for each of the {self.document_count:,} documents"
+            )
+        shards, origins = self._selected(np.append(flags, False))
+        summaries = list(self.workers.fetch(summarize, zip(shards)))
+        ends = np.cumsum([0, *(source.documents for source in self.sources)])
+        sizes = np.diff(np.append(0, np.cumsum(flags))[ends]).tolist()
+        sources = [s._replace(documents=n) for s, n in zip(self.sources, sizes, strict=True) if n]
+        account = replace(
+            self.account,
+            words=sum(summary.words for summary in summaries),
+            documents=sum(sizes),
+            unselected_documents=self.account.unselected_documents + len(flags) - sum(sizes),
         )
-        and (np.diff(shard.bounds) > 1).all()
-        and _is_utf8(shard.data[shard.bounds[FIRST_WORD] :])
-        and len(shard.notes) == 2
-        and summarize(shard) == summary
-    ):
-        raise _damaged(path)
-    return shard
+        parts: dict[str, Any] = {"shards": shards, "origins": origins, "summaries": summaries}
+        return replace(self, **parts, sources=sources, account=account)
+
+    def _selected(self, flags: Any) -> tuple[list[Handle], list[Handle]]:
+        """Only a shard that has both chosen and other documents is made anew."""
+        pairs: list[Any] = []
+        calls = {}
+        for number, pair in enumerate(zip(self.shards, self.origins, strict=True)):
+            own = flags[self.first_documents[number] : self.first_documents[number + 1] + 1]
+            if own.any():
+                if not own.all():
+                    calls[len(pairs)] = (*pair, own, self.keep)
+                pairs.append(pair)
+        for place, pair in zip(
+            calls, self.workers.split(select_documents, calls.values()), strict=True
+        ):
+            pairs[place] = pair
+        return [shard for shard, _ in pairs], [origin for _, origin in pairs]
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write a file that every function takes in place of the text.
+
+        Args:
+            path: The file, which gets no wider permissions than the least readable source has.
+            force: Replace a file of another kind, or a corpus that has sources which this lacks.
+
+        Raises:
+            WordspectraError: If the file cannot be written, or may not be replaced.
+        """
+        from wordspectra.corpus.stored import save_corpus
+
+        save_corpus(self, path, force)
+
+    def blocks(self) -> Iterator[Any]:
+        """Each shard followed by its origin, brought to this process."""
+        handles = chain.from_iterable(zip(self.shards, self.origins, strict=True))
+        return self.workers.fetch(_itself, zip(handles))
+
+    def with_blocks(self, handles: list[Handle], workers: Workers) -> "Corpus":
+        """The inverse of `blocks`."""
+        return replace(self, shards=handles[::2], origins=handles[1::2], workers=workers)
+
+    def __reduce__(self) -> tuple[Callable[..., "Corpus"], tuple[Any, ...]]:
+        handles = ("shards", "origins", "workers", "first_documents")
+        facts = {name: value for name, value in vars(self).items() if name not in handles}
+        return _unpickled, (facts, list(self.blocks()))
 
 
-def _is_utf8(data: Array) -> bool:
-    return len(str(data.data, "utf-8", "ignore").encode()) == len(data)
+def _unpickled(facts: dict[str, Any], blocks: list[Any]) -> Corpus:
+    workers = LocalWorkers()
+    empty = Corpus(shards=[], workers=workers, **facts)
+    return empty.with_blocks([workers.share(block) for block in blocks], workers)
 
 
-def _damaged(path: PathLike) -> WordspectraError:
-    return WordspectraError(f"{path} is damaged: encode the text again")
+def _itself(block: Any) -> Any:
+    return block
+
+
+def _columns_of(origin: Origin, only: str | None) -> dict[str, list[Value]]:
+    return {
+        name: [sys.intern(value) if isinstance(value, str) else value for value in values]
+        for name, values in origin.columns().items()
+        if only in (None, name)
+    }
+
+
+def _of_one_type(values: list[Value]) -> list[Value]:
+    kinds = set(map(type, values)) - {type(None)}
+    if str not in kinds or len(kinds) == 1:
+        return values
+    return [value if value is None else str(value) for value in values]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wordspectra.arrays import Array, Bytes, Ints, Whole
+from wordspectra.corpus.shards import PADDING
 from wordspectra.linalg.intrinsics import leading_bytes, prefetch
 from wordspectra.runtime.jit import inline, kernel
 
-PADDING = 8  # strings are read eight bytes at a time, so their buffer goes on past the last one
 _LOOKAHEAD = 12
 _NEWLINE = ord("\n")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

@@ -1,44 +1,43 @@
-"""Reading text into an encoded corpus."""
+"""Reading anything that users call a corpus. A saved one is opened without loading Numba."""
 
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
-from typing import Unpack
+from functools import reduce
+from itertools import chain, groupby
+from operator import and_
+from pathlib import Path
+from typing import Any, Unpack
 
-from wordspectra.corpus.encoded import Corpus, Source, open_corpus, summarize
-from wordspectra.corpus.shards import DOCUMENT_END, LONGEST_WORD_BYTES, encode_shard
-from wordspectra.corpus.sources import (
-    as_paths,
-    file_pieces,
-    item_pieces,
-    list_files,
-    peek_items,
-    plain_size,
-    shard_texts,
-)
+from wordspectra.corpus.account import Account, log
+from wordspectra.corpus.encoded import Corpus
+from wordspectra.corpus.origins import Keep
+from wordspectra.corpus.pieces import SAVED_CORPUS, Input
+from wordspectra.corpus.rules import choose_tokenizer, mixed_baskets, mixed_tokens
+from wordspectra.corpus.shards import LONGEST_WORD_BYTES
+from wordspectra.corpus.sources import survey
+from wordspectra.corpus.stored import open_corpus
 from wordspectra.errors import WordspectraError, warn
-from wordspectra.formats.container import is_container
-from wordspectra.formats.text.textfile import ENCODING
-from wordspectra.options import Options, Resources, Text, Words, only, takes_options
-from wordspectra.runtime.progress import showing_progress, stage
+from wordspectra.options import Options, Resources, Text, only, several, takes_options
+from wordspectra.runtime.progress import showing_progress
 from wordspectra.runtime.workers import LocalWorkers, Workers
-from wordspectra.tokens import Tokenizer
 
 _UNSPACED_PERCENT = 15
+_NAMED = 3
+HARMLESS: tuple[str, ...] = ()
 
 
 @takes_options
 def encode(text: Text, *, workers: Workers | None = None, **options: Unpack[Options]) -> Corpus:
-    """Read text once, into token ids.
+    """Read text once, into token ids. The corpus also keeps the text itself, and its metadata.
 
     Args:
         text: A path or a list of paths (files, folders, archives, tables, saved corpora, or "-"
-            for standard input); or an iterable of strings or of token lists. To add text to a
-            saved corpus, name both.
+            for standard input); a data frame; or an iterable of strings or of token lists. To add
+            text to a saved corpus, name both.
         workers: Where the work is done, in place of `threads`, `memory` and `scratch`.
 
     Returns:
-        A corpus that can be saved, and given to any function in place of the text.
+        A corpus that can be saved, and given to any function in place of the text. Its `account`
+        says what was read.
 
     Raises:
         WordspectraError: If a file cannot be read as text, or there are no words.
@@ -47,105 +46,125 @@ def encode(text: Text, *, workers: Workers | None = None, **options: Unpack[Opti
         >>> encode(["The cat sat.", "The dog sat."])
         <Corpus of 6 words in 2 documents>
     """
-    with showing_progress(options.get("progress", False)):
-        corpus = _encoded(text, workers or LocalWorkers(**only(Resources, options)), options)
-    return replace(corpus, paragraphs=options.get("paragraphs") or corpus.paragraphs)
+    return read_corpus(text, options, "text", workers)
 
 
-def _encoded(text: Text, workers: Workers, options: Options) -> Corpus:
-    asked, tokenizer = only(Words, options), options.get("tokenizer")
-    encoding, column = options.get("encoding") or ENCODING, options.get("column")
-    paths = None if isinstance(text, Corpus) else as_paths(text)
-    if isinstance(text, Corpus):
-        choose_tokenizer(asked, [text.tokenizer], False)
-        return replace(text, workers=workers)
-    if paths is None:
-        items, tokens = peek_items(text)
-        already_cut = tokens or tokenizer is not None
-        streams = [("<python>", item_pieces(items, tokens, tokenizer))]
-        rules = choose_tokenizer(asked, [], already_cut)
-        return joined([_read(streams, None, rules, already_cut, workers)], "the corpus")
-
-    files = [file for path in paths for file in list_files(path)]
-    saved = {file: open_corpus(file, workers) for file in files if is_container(file)}
-    rules = choose_tokenizer(
-        asked, [each.tokenizer for each in saved.values()], tokenizer is not None
-    )
-    parts = []
-    for is_saved, run in groupby(files, saved.__contains__):
-        if is_saved:
-            parts += [saved[file] for file in run]
-            continue
-        streams = [
-            (file, file_pieces(file, encoding=encoding, column=column, splitter=tokenizer))
-            for file in run
-        ]
-        sizes = [plain_size(file) for file, _ in streams]
-        total = None if None in sizes else sum(filter(None, sizes))
-        parts.append(_read(streams, total, rules, tokenizer is not None, workers))
-    return joined(parts, ", ".join(paths[:3]))
-
-
-def choose_tokenizer(
-    given: dict[str, bool], saved: list[Tokenizer], already_cut: bool
-) -> Tokenizer:
-    """The rules that were asked for, which must be those of any text that is encoded already."""
-    if not saved:
-        as_given = already_cut or given.get("pretokenized", False)
-        return Tokenizer(**{"lowercase": not as_given, **given, "pretokenized": as_given})
-    rules = replace(saved[0], **given)
-    for earlier in saved:
-        if earlier != rules:
-            raise WordspectraError(
-                f"a corpus was encoded with {earlier}, and cannot be read with {rules}: "
-                "drop the option, or encode the text again"
-            )
-    return rules
-
-
-def _read(
-    streams: Sequence[tuple[str, Iterator[bytes]]],
-    total_bytes: int | None,
-    tokenizer: Tokenizer,
-    already_cut: bool,
-    workers: Workers,
+def read_corpus(
+    text: Text, options: Options, keep: Keep = "ids", workers: Workers | None = None
 ) -> Corpus:
-    sources = []
+    """As `encode`, with no time or memory spent on what is not to be kept."""
+    workers = workers or LocalWorkers(**only(Resources, options))
+    keep = needed(keep, options)
+    with showing_progress(options.get("progress", False)):
+        if isinstance(text, Corpus):
+            choose_tokenizer(options, [text.tokenizer], False)
+            return _chosen(as_asked(replace(text, workers=workers), options, keep), options)
+        inputs = survey(text, options)
+        return finished(_parts(inputs, options, keep, workers), inputs, options)
 
-    def pieces(advance: Callable[[float], None]) -> Iterator[bytes]:
-        for name, stream in streams:
-            documents = 0
-            for piece in stream:
-                if piece.endswith(DOCUMENT_END):
-                    documents += piece.count(DOCUMENT_END)
-                advance(len(piece))
-                yield piece
-            sources.append(Source(name, documents))
 
-    with stage("Reading", total_bytes, "B") as advance:
-        texts = shard_texts(pieces(advance), already_cut)
-        shards = workers.keep(encode_shard, ((text, tokenizer, already_cut) for text in texts))
-    summaries = list(workers.fetch(summarize, [(shard,) for shard in shards]))
-    return Corpus(tokenizer, shards, summaries, sources, workers)
+def needed(keep: Keep, options: Options) -> Keep:
+    return "metadata" if keep == "ids" and options.get("where") else keep
+
+
+def is_saved(each: Input) -> bool:
+    return each.kind == SAVED_CORPUS and not each.skipped
+
+
+def _parts(inputs: list[Input], options: Options, keep: Keep, workers: Workers) -> list[Corpus]:
+    saved = {each.name: open_corpus(each.name, workers) for each in inputs if is_saved(each)}
+    rules = [corpus.tokenizer for corpus in saved.values()]
+    choose_tokenizer(options, rules, False)
+    parts = []
+    for run_is_saved, run in groupby(inputs, is_saved):
+        if run_is_saved:
+            parts += [as_asked(saved[each.name], options, keep) for each in run]
+        else:
+            from wordspectra.corpus.intake import read_text
+
+            parts.append(read_text(list(run), options, rules, keep, workers))
+    return parts
+
+
+def as_asked(encoded: Corpus, options: Options, keep: Keep) -> Corpus:
+    """Text that is encoded already, with the line ends that `paragraphs` asks for."""
+    encoded, paragraphs = replace(encoded, keep=keep), options.get("paragraphs")
+    if paragraphs is None or encoded.unordered:
+        return encoded
+    if not paragraphs and not encoded.account.unwrapped_lines:
+        return encoded
+    from wordspectra.corpus.encoding import with_paragraphs
+
+    return with_paragraphs(encoded, paragraphs)
+
+
+def finished(parts: list[Corpus], inputs: list[Input], options: Options) -> Corpus:
+    """The corpus that was asked for, from its parts. This gives the account of what was read."""
+    name = ", ".join(each.name for each in inputs[:_NAMED]).replace("<python>", "the corpus")
+    corpus = joined(parts, name or "the corpus")
+    if isinstance(table := options.get("metadata"), str | Path) and Path(table).is_file():
+        corpus = replace(corpus, mode=corpus.mode & Path(table).stat().st_mode)
+    _warn_of_what_was_lost(corpus)
+    corpus = _chosen(corpus, options)
+    if corpus.keep == "text" and len(parts) > 1:
+        from wordspectra.corpus.encoding import with_small_shards_merged
+
+        corpus = with_small_shards_merged(corpus)
+    log.info("%s", corpus.account)
+    return corpus
+
+
+def _chosen(corpus: Corpus, options: Options) -> Corpus:
+    if conditions := several(options.get("where")):
+        corpus = corpus.where(*conditions)
+        if not corpus.word_count:
+            raise WordspectraError("the documents that --where chooses hold no words: widen it")
+    keep_repeats = options.get("keep_repeats")
+    return corpus if keep_repeats is None else replace(corpus, keep_repeats=keep_repeats)
 
 
 def joined(parts: list[Corpus], name: str) -> Corpus:
-    """One corpus from several, once it is plain that they hold text that can be trained on."""
-    if not any(part.word_count for part in parts):
-        skipped = any(summary.skipped for part in parts for summary in part.summaries)
-        cause = f"holds no word under {LONGEST_WORD_BYTES} bytes" if skipped else "is empty"
-        raise WordspectraError(f"{name} {cause}: there are no words to train on")
-    corpus = replace(
-        parts[0],
-        shards=[shard for part in parts for shard in part.shards],
-        summaries=[summary for part in parts for summary in part.summaries],
-        sources=[source for part in parts for source in part.sources],
+    """One corpus from several, once it is plain that they hold words, and were read alike."""
+    account = sum((part.account for part in parts), Account())
+    with_words = [part for part in parts if part.word_count]
+    if not with_words:
+        raise WordspectraError(f"{name} {_why_no_words(account)}: there are no words to train on")
+    first = with_words[0]
+    for part in with_words:
+        names = ((each.sources or [[name]])[0][0] for each in (first, part))
+        if part.unordered != first.unordered:
+            raise mixed_baskets(*names)
+        if part.tokenizer != first.tokenizer:
+            raise mixed_tokens(*names)
+    lists: dict[str, Any] = {
+        field: list(chain.from_iterable(getattr(part, field) for part in parts))
+        for field in ("shards", "origins", "summaries", "sources", "passed_over")
+    }
+    return replace(
+        first,
+        **lists,
+        account=account,
+        keep_repeats=any(part.keep_repeats for part in parts),
+        mode=reduce(and_, (part.mode for part in parts)),
     )
+
+
+def _why_no_words(account: Account) -> str:
+    if account.skipped_tokens:
+        return f"holds no word under {LONGEST_WORD_BYTES} bytes"
+    if account.skipped_files and not account.documents:
+        return f"holds only files that are passed over ({', '.join(account.skipped_files)})"
+    return "is empty"
+
+
+def _warn_of_what_was_lost(corpus: Corpus) -> None:
     if any(summary.unspaced_percent >= _UNSPACED_PERCENT for summary in corpus.summaries):
         warn(
             "the text has long runs of Chinese, Japanese or Thai without spaces, and needs "
             "segmenting: pass the result with --pretokenized, or a tokenizer function in Python"
         )
-    if skipped_count := sum(summary.skipped for summary in corpus.summaries):
-        warn(f"skipped {skipped_count:,} token(s) longer than {LONGEST_WORD_BYTES} bytes")
-    return corpus
+    if skipped := corpus.account.skipped_tokens:
+        warn(f"skipped {skipped:,} token(s) longer than {LONGEST_WORD_BYTES} bytes")
+    if lost := [f"{name} ({why})" for name, why in corpus.passed_over if why not in HARMLESS]:
+        more = f" and {len(lost) - _NAMED:,} more" if len(lost) > _NAMED else ""
+        warn(f"skipped {', '.join(lost[:_NAMED])}{more}")

@@ -33,7 +33,7 @@ def tally_words(corpus: Corpus, *, min_count: int) -> Vocabulary:
     workers = corpus.workers
     distinct = [summary.distinct for summary in corpus.summaries]
     groups = blocks(len(distinct), max(1, _GROUP_ENTRIES // max(distinct)))
-    part_count = -(-sum(distinct) // _GROUP_ENTRIES)
+    part_count = max(1, -(-sum(distinct) // _GROUP_ENTRIES))
     with stage("Counting words", part_count, "parts") as advance:
         parts = workers.split(_sum_and_cut, [(corpus.shards[g], part_count) for g in groups])
         calls = [(list(same_hash), min_count) for same_hash in zip(*parts, strict=True)]

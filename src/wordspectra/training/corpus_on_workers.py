@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from wordspectra.corpus.encoded import Corpus
-from wordspectra.corpus.reading import encode
+from wordspectra.corpus.reading import read_corpus
 from wordspectra.errors import require_extra
 from wordspectra.options import Options, Resources, Text, only
 from wordspectra.runtime.progress import showing_progress
@@ -16,7 +16,7 @@ from wordspectra.runtime.workers import LocalWorkers
 def opened_corpus(text: Text, cluster: Any, options: Options) -> Iterator[Corpus]:
     with showing_progress(options.get("progress", False)):
         if cluster is None:
-            yield encode(text, **options)
+            yield read_corpus(text, options)
             return
         require_extra("cluster", "distributed")
         from wordspectra.cluster.connection import connected

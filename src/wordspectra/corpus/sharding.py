@@ -1,0 +1,70 @@
+"""Regrouping a stream of text into shards."""
+
+from collections.abc import Iterable, Iterator
+
+from wordspectra.corpus.origins import Batch
+from wordspectra.corpus.pieces import SOFT_LINE_END
+from wordspectra.corpus.shards import DOCUMENT_END, LINE_END
+from wordspectra.tokens import SEPARATOR
+
+SHARD_BYTES = 1 << 23
+_ENDS = (LINE_END, DOCUMENT_END)
+
+
+def shard_batches(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Batches of at most SHARD_BYTES. A line is cut if, and only if, it is longer than that."""
+    held: list[Batch] = []
+    size = 0
+    for batch in batches:
+        if held and batch.already_cut != held[0].already_cut:
+            yield Batch.joined(held)
+            held, size = [], 0
+        held += _slices(batch)
+        size += len(batch.text)
+        while size > SHARD_BYTES:
+            number, position = _last_cut(held)
+            before, after = held[number].cut_at(position)
+            shard, held = Batch.joined([*held[:number], before]), [after, *held[number + 1 :]]
+            size -= len(shard.text)
+            yield shard
+    if size:
+        yield Batch.joined(held)
+
+
+def _slices(batch: Batch) -> list[Batch]:
+    """Halved until small, since each cut copies what follows it."""
+    if len(batch.text) <= 2 * SHARD_BYTES:
+        return [batch]
+    return [each for half in batch.cut_at(len(batch.text) // 2) for each in _slices(half)]
+
+
+def _last_cut(held: list[Batch]) -> tuple[int, int]:
+    """The batch, and the place in it, after the last line end that fits; or the last gap."""
+    rooms, room = [], SHARD_BYTES
+    for batch in held:
+        if room < 0:
+            break
+        rooms.append(room)
+        room -= len(batch.text)
+    for marks in (_ENDS, _gaps(held[0].already_cut)):
+        for number in reversed(range(len(rooms))):
+            found = max(held[number].text.rfind(mark, 0, rooms[number]) for mark in marks)
+            if found >= 0:
+                return number, found + 1
+    text, position = held[len(rooms) - 1].text, rooms[-1]
+    while position < len(text) and text[position] & 0xC0 == 0x80:  # inside a character
+        position += 1
+    return len(rooms) - 1, position
+
+
+def cut_point(piece: bytes, wanted: int, already_cut: bool) -> int:
+    """Just after the first end, or failing that the first gap, from `wanted` on. 0 for none."""
+    for marks in (_ENDS, _gaps(already_cut)):
+        found = [piece.find(mark, wanted, wanted + SHARD_BYTES) for mark in marks]
+        if max(found) >= 0:
+            return min(position for position in found if position >= 0) + 1
+    return 0
+
+
+def _gaps(already_cut: bool) -> tuple[bytes, ...]:
+    return (SEPARATOR.encode(), SOFT_LINE_END) if already_cut else (b" ", b"\t", SOFT_LINE_END)
