@@ -1,6 +1,12 @@
 """`wordspectra analogy`."""
 
-from wordspectra.cli.neighbor_output import as_json, read_word_list, show_neighbors
+from wordspectra.cli.neighbor_output import (
+    as_json,
+    notes_in_results,
+    read_word_list,
+    show_neighbors,
+    warn_of_unknown,
+)
 from wordspectra.cli.output import show_json
 from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.vectors.neighbor_lists import TOP
@@ -36,7 +42,7 @@ def run(
     among
         A file of words, one on each line: search only these.
     limit
-        Read only the first this many words of the vectors.
+        Read only this many words of the vectors, from the start.
     encoding
         The encoding of the text files.
     json
@@ -45,7 +51,10 @@ def run(
     from wordspectra.vectors.embeddings import load
 
     allowed = read_word_list(among, encoding)
-    answers = load(vectors, limit=limit, encoding=encoding).analogy(a, b, c, top=top, among=allowed)
+    loaded = load(vectors, limit=limit, encoding=encoding)
+    warn_of_unknown(loaded, {"among": allowed})
+    with notes_in_results():
+        answers = loaded.analogy(a, b, c, top=top, among=allowed)
     if json:
         show_json(as_json([a, b, c], answers))
     else:

@@ -14,14 +14,14 @@ _SHOWN = 10
 def run(
     file: str, /, *, limit: int | None = None, encoding: str = ENCODING, json: bool = False
 ) -> None:
-    """Describe a file of vectors, a corpus or a model.
+    """Describe a file of vectors, a corpus, a map or a model, and check it for damage.
 
     Parameters
     ----------
     file
         Vectors in any format, or any other file that wordspectra has saved.
     limit
-        Read only the first this many words of vectors.
+        Read only this many words of vectors, from the start.
     encoding
         The encoding of vectors from another program.
     json
@@ -36,11 +36,13 @@ def run(
         facts = {"kind": native.KIND, **_vectors(file, limit, encoding)}
     else:
         container = read_container(path, kind, sys.maxsize)  # any version can be described
+        for array in container.stored.values():
+            array.verify()
         facts = {"kind": kind, **(_vectors(file, limit, encoding) if kind == native.KIND else {})}
         facts |= container.header
         facts["arrays"] = {
             name: {"dtype": array.dtype.name, "shape": list(array.shape)}
-            for name, array in container.arrays.items()
+            for name, array in container.stored.items()
         }
     if json:
         show_json(facts)
@@ -64,6 +66,7 @@ def _vectors(file: str, limit: int | None, encoding: str) -> dict[str, Any]:
         "first_words": words.at(range(min(len(words), _SHOWN))),
         "has_counts": data.counts is not None,
         "has_spelling": bool(data.spelling),
+        "has_projection": bool(data.projection),
     }
 
 

@@ -1,14 +1,25 @@
 """`wordspectra nearest`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from wordspectra.cli.neighbor_output import as_json, read_word_list, show_neighbors
-from wordspectra.cli.output import show, show_json
+from wordspectra.cli.neighbor_output import (
+    as_json,
+    notes_in_results,
+    read_word_list,
+    show_neighbors,
+    warn_of_unknown,
+)
+from wordspectra.cli.output import Force, note, on_terminal, show, show_json
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.formats.text.textfile import ENCODING
-from wordspectra.vectors.neighbor_lists import TOP
+from wordspectra.runtime.outputs import check_outputs
+from wordspectra.runtime.progress import showing_progress
+from wordspectra.vectors.neighbor_lists import TOP, Neighbors
+
+if TYPE_CHECKING:
+    from wordspectra.vectors.embeddings import Embeddings
 
 
 def run(
@@ -16,14 +27,20 @@ def run(
     /,
     *words: str,
     words_from: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    all: bool = False,
+    output: Annotated[str | None, Parameter(alias="-o")] = None,
     top: int = TOP,
+    together: bool = False,
     among: str | None = None,
+    exclude: str | None = None,
+    popularity: float = 0,
     beside: str | None = None,
     skip_unknown: bool = False,
     limit: int | None = None,
     encoding: str = ENCODING,
     threads: int | None = None,
     json: bool = False,
+    force: Force = False,
 ) -> None:
     """List the nearest neighbours of words, by cosine.
 
@@ -35,55 +52,86 @@ def run(
         The words to look up. Put -- before one that starts with a hyphen.
     words_from
         A file of more words, one on each line; - is standard input.
+    all
+        Look up every word of the vocabulary. Needs -o.
+    output
+        Write the neighbours as a table, instead of printing them: .parquet, .csv or .tsv.
     top
         How many neighbours to list for each word.
+    together
+        Make one query of all the words, such as a basket or the seeds of a dictionary.
     among
         A file of words, one on each line: search only these.
+    exclude
+        A file of words, one on each line: never list these.
+    popularity
+        From 0 to 1. Favour common words, ranking by the cosine times the count to this power.
     beside
         Other vectors, such as these after tuning: list the neighbours in both, side by side.
     skip_unknown
         Pass over words that are not in the vocabulary, instead of guessing or stopping.
     limit
-        Read only the first this many words of the vectors.
+        Read only this many words of the vectors, from the start.
     encoding
         The encoding of the text files.
     threads
-        How many cores to use. All, unless given.
+        How many cores to use. By default, all.
     json
         Print JSON.
     """
     from wordspectra.vectors.embeddings import load
+    from wordspectra.vectors.neighbor_table import NEIGHBOR_TABLE
 
     queries = [*words, *(read_word_list(words_from, encoding) or [])]
-    if not queries:
-        raise WordspectraError("name a word to look up, or a file of them with --words-from")
-    allowed = read_word_list(among, encoding)
-    loaded = load(vectors, limit=limit, encoding=encoding)
-    others = [] if beside is None else [load(beside, limit=limit, encoding=encoding)]
-    for each in [loaded, *others] if skip_unknown else []:
-        known = [word for word, row in zip(queries, each.rows(queries), strict=True) if row >= 0]
-        if len(known) < len(queries):
-            warn(f"passed over {len(queries) - len(known):,} word(s) not in the vocabulary")
-        queries = known
-    if others:
-        from wordspectra.tasks.neighbors import before_and_after
+    if all == bool(queries):
+        raise WordspectraError("give either words to look up (or --words-from), or --all")
+    if all and output is None:
+        raise WordspectraError("--all writes a table: name it with -o, such as -o near.parquet")
+    if output is not None and (together or beside or json):
+        raise WordspectraError("-o writes a table for each word: drop --together, --beside, --json")
+    inputs = [vectors, words_from, among, exclude]
+    check_outputs((output, NEIGHBOR_TABLE), inputs=inputs, force=force)
+    lists = {"among": read_word_list(among, encoding), "exclude": read_word_list(exclude, encoding)}
+    options: dict[str, Any] = {"top": top, "popularity": popularity, "threads": threads, **lists}
+    loaded = [load(path, limit=limit, encoding=encoding) for path in (vectors, beside) if path]
+    warn_of_unknown(loaded[0], lists)
+    for each in loaded if skip_unknown and not all else []:
+        queries = _known(queries, each)
+    if output is not None:
+        with showing_progress(on_terminal()):
+            loaded[0].save_neighbors(output, None if all else queries, **options, force=force)
+        note(f"Wrote the neighbours of {len(loaded[0] if all else queries):,} words to {output}")
+        return
+    asked: list[Any] = [queries] if together else queries
+    with notes_in_results():
+        found = [each.nearest(asked, together=together, **options) for each in loaded]
+    titles = [" + ".join(queries)] if together else queries
+    if beside:
+        _show_side_by_side(titles, found[0], found[1], json)
+    elif json:
+        show_json(list(map(as_json, asked, found[0])))
+    else:
+        for position, (title, neighbors) in enumerate(zip(titles, found[0], strict=True)):
+            if position:
+                show()
+            show_neighbors(title, neighbors)
 
-        table = before_and_after(
-            loaded, others[0], queries, top=top, among=allowed, threads=threads
-        )
-        if json:
-            show_json(table.to_list())
-        else:
-            for line in table.lines():
-                show(line)
-        return
-    results = zip(
-        queries, loaded.nearest(queries, top=top, among=allowed, threads=threads), strict=True
-    )
+
+def _known(words: list[str], vectors: "Embeddings") -> list[str]:
+    known = [word for word, row in zip(words, vectors.rows(words), strict=True) if row >= 0]
+    if len(known) < len(words):
+        warn(f"passed over {len(words) - len(known):,} word(s) not in the vocabulary")
+    return known
+
+
+def _show_side_by_side(
+    titles: list[str], before: list[Neighbors], after: list[Neighbors], json: bool
+) -> None:
+    from wordspectra.tasks.neighbors import BeforeAndAfter
+
+    table = BeforeAndAfter(titles, before, after)
     if json:
-        show_json([as_json(query, neighbors) for query, neighbors in results])
-        return
-    for position, (query, neighbors) in enumerate(results):
-        if position:
-            show()
-        show_neighbors(query, neighbors)
+        show_json(table.to_list())
+    else:
+        for line in table.lines():
+            show(line)

@@ -24,8 +24,8 @@ from wordspectra.formats.stored_arrays import (
     damaged,
 )
 from wordspectra.runtime.atomic import PathLike, atomic_write
-from wordspectra.runtime.held import HeldFile, let_go_of
-from wordspectra.runtime.outputs import Kind, resolved
+from wordspectra.runtime.held import HeldFile
+from wordspectra.runtime.outputs import Kind
 
 _METADATA_KEY = "wordspectra"
 _CHECKSUMS = "checksums"
@@ -61,10 +61,6 @@ class Container:
     def arrays(self) -> Mapping[str, Array]:
         """Every array, each read on first use and then kept."""
         return LazyArrays(self.stored)
-
-    @cached_property
-    def offsets(self) -> dict[str, int]:
-        return {name: array.offset for name, array in self.stored.items()}
 
     def group(self, name: str) -> Mapping[str, Array]:
         """The same, of the arrays that `grouped` put under this name."""
@@ -124,7 +120,6 @@ def write_container(
         checksums[:] = found
         file.seek(_LENGTH_BYTES + len(text))
         file.write(checksums.data)
-        let_go_of(resolved(path))
 
 
 def is_container(path: PathLike) -> bool:

@@ -1,40 +1,35 @@
-"""Words and their vectors."""
+"""Word vectors: what can be asked of them, and how they are saved and loaded."""
 
-import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import Any, overload
+from collections.abc import Iterable, Mapping
+from functools import cached_property, partial
+from typing import Any
 
-import numpy as np
-
-from wordspectra.arrays import Array, Floats, Ints
-from wordspectra.errors import WordspectraError, require_at_least
+from wordspectra.arrays import Floats
+from wordspectra.formats.results import write_table
 from wordspectra.formats.text.textfile import ENCODING
-from wordspectra.formats.vectors.data import VectorData, check_finite
+from wordspectra.formats.vectors.data import VectorData
 from wordspectra.formats.vectors.files import read_vectors, write_vectors
-from wordspectra.formats.vectors.stored_matrix import StoredMatrix
-from wordspectra.linalg.neighbors import top_k
-from wordspectra.linalg.norms import inverse_lengths, unit_rows
-from wordspectra.runtime.atomic import PathLike
-from wordspectra.runtime.outputs import Output, resolved
-from wordspectra.tokens import Tokenizer
-from wordspectra.vectors.neighbor_lists import TOP, Neighbor, Neighbors, html_table
-from wordspectra.vectors.pooling import pool, word_weights
+from wordspectra.options import Splitter
+from wordspectra.runtime.outputs import Output, PathLike, resolved
+from wordspectra.vectors.gensim_objects import from_keyed_vectors, to_keyed_vectors
+from wordspectra.vectors.neighbor_lists import TOP, Neighbors, warn_of
+from wordspectra.vectors.neighbor_table import NEIGHBOR_TABLE, neighbor_batches
+from wordspectra.vectors.pooling import Pooler
 from wordspectra.vectors.portable_tokens import portable_rules
+from wordspectra.vectors.queries import of_words, parse
+from wordspectra.vectors.search import Searcher, Words
 from wordspectra.vectors.spelling import Spelling
-from wordspectra.vectors.suggestions import suggest, unknown_word
 from wordspectra.vectors.vocabulary import Vocabulary
-from wordspectra.vectors.word_matching import find_rows
+from wordspectra.vectors.word_matching import Word, as_words, is_word
+from wordspectra.vectors.word_table import WordTable
 
-_SHOWN = 5
 
-
-class Embeddings:
+class Embeddings(WordTable):
     """A vector for each word of a vocabulary.
 
     A word is looked up as it is spelt, then as the tokeniser would spell it (`Paris` finds `paris`,
-    `new york` finds `new_york`). Failing that, `spelling` guesses its vector, if there is one.
+    `new york` finds `new_york`). Failing that, `spelling` guesses its vector, with a warning. An
+    integer is the word of its digits, so ids work wherever words do.
 
     Args:
         words: Distinct words, the most frequent first.
@@ -42,171 +37,153 @@ class Embeddings:
         settings: How the vectors were made; anything that JSON can hold.
         spelling: Guesses vectors for unknown words.
         projection: The arrays with which `infer` places a new word.
+
+    Attributes:
+        inputs: The files that the vectors were made from, which `save` will not replace.
+
+    Example:
+        >>> vectors = Embeddings(["tea", "coffee", "rain"], [[3, 4], [4, 3], [-4, 3]])
+        >>> vectors["Tea"].tolist(), "snow" in vectors
+        ([3.0, 4.0], False)
     """
 
-    def __init__(
-        self,
-        words: Sequence[str] | Vocabulary,
-        matrix: Floats | StoredMatrix,
-        *,
-        settings: Mapping[str, Any] | None = None,
-        spelling: Spelling | None = None,
-        projection: Mapping[str, Array] | None = None,
-    ) -> None:
-        self.vocabulary = words if isinstance(words, Vocabulary) else Vocabulary(words)
-        self._stored = matrix if isinstance(matrix, StoredMatrix) else np.asarray(matrix)
-        self.settings = dict(settings or {})
-        self.spelling = spelling
-        self.projection = projection or {}
-        self.inputs: tuple[PathLike, ...] = ()
-        self._is_as_loaded = False
-        shape = self._stored.shape
-        if len(shape) != 2 or shape[0] != len(self) or 0 in shape:
-            raise WordspectraError(
-                f"{len(self)} words need a matrix with a row for each, not one of shape {shape}"
-            )
-        if not isinstance(words, Vocabulary) and len(set(self.words)) < len(self):
-            word = Counter(self.words).most_common(1)[0][0]
-            raise WordspectraError(f"the word {word!r} is given twice: keep one of its rows")
+    inputs: tuple[PathLike, ...] = ()
+    _is_as_loaded = False
 
-    @cached_property
-    def matrix(self) -> Floats:
-        """The vectors, (words, dim) in float32: a read-only view, mapped if the file is native."""
-        view = np.ascontiguousarray(self._stored, np.float32).view()
-        view.flags.writeable = False  # queries keep the rows' lengths
-        return view
-
-    @property
-    def words(self) -> list[str]:
-        return self.vocabulary.words
-
-    @property
-    def counts(self) -> Ints | None:
-        return self.vocabulary.counts
-
-    @property
-    def dim(self) -> int:
-        return self._stored.shape[1]
-
-    @cached_property
-    def tokenizer(self) -> Tokenizer:
-        """The rules that the training text was cut by."""
-        try:
-            return Tokenizer(**self.settings.get("tokenizer", {}))
-        except TypeError as error:
-            raise WordspectraError(f"the tokeniser's settings are damaged ({error})") from None
-
-    def __len__(self) -> int:
-        return len(self.vocabulary)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.words)
-
-    def __contains__(self, word: object) -> bool:
-        """Whether `word` has a row of its own. A guess does not count."""
-        return isinstance(word, str) and self._row(word) >= 0
-
-    def __getitem__(self, words: str | Iterable[str]) -> Floats:
-        """A copy of a word's vector, (dim,), or of those of many, (words, dim)."""
-        if isinstance(words, str):
-            row = self._row(words)
-            return self.matrix[row].copy() if row >= 0 else self._guess([words])[0]
-        return self._lookup(list(words))[0]
-
-    def rows(self, words: Iterable[str]) -> Ints:
-        """The row of `matrix` that each word finds, or -1."""
-        return find_rows(list(words), self.vocabulary, self.tokenizer)
-
-    def similarity(self, a: str, b: str) -> float:
-        """The cosine of two words."""
-        first, second = self[a].astype(np.float64), self[b].astype(np.float64)
-        lengths = math.sqrt(first.dot(first) * second.dot(second))
-        if not math.isfinite(lengths):
-            self._check_finite()
-        return max(-1.0, min(1.0, float(first.dot(second)) / lengths)) if lengths else 0.0
-
-    @overload
     def nearest(
         self,
-        query: str,
-        *,
-        top: int = ...,
-        among: Iterable[str] | None = ...,
-        threads: int | None = ...,
-    ) -> Neighbors: ...
-    @overload
-    def nearest(
-        self,
-        query: Iterable[str] | Floats,
-        *,
-        top: int = ...,
-        among: Iterable[str] | None = ...,
-        threads: int | None = ...,
-    ) -> Any: ...
-    def nearest(
-        self,
-        query: str | Iterable[str] | Floats,
+        query: Word | Iterable[Any] | Floats,
         *,
         top: int = TOP,
-        among: Iterable[str] | None = None,
+        together: bool = False,
+        among: Words = None,
+        exclude: Words = None,
+        popularity: float = 0,
+        skip_unknown: bool = False,
         threads: int | None = None,
-    ) -> Neighbors | list[Neighbors]:
-        """The `top` words with the highest cosine to `query`, leaving out the word itself.
+    ) -> Any:
+        """The words with the highest cosine to a query, other than its own. The search is exact.
 
         Args:
-            query: A word or a vector (dim,), for one list of neighbours. Or many words, or a matrix
-                (queries, dim), for a list of such lists: far faster than a call for each.
-            among: Search only these words. Those not in the vocabulary are passed over.
+            query: A word or a vector (dim,). Or many words, or a matrix (queries, dim): each is a
+                query, and one call is far faster than a call for each.
+            top: How many neighbours to find.
+            together: Make one query of a list of words, such as a basket: the mean of their unit
+                vectors. A list of such lists is many queries.
+            among: Search only these words.
+            exclude: Never list these words. Here and in `among`, unknown words do no harm.
+            popularity: From 0 to 1. Favour common words, ranking by cosine * count ** popularity.
+            skip_unknown: Pass over a query's unknown words, instead of guessing or raising.
+            threads: How many cores to use. By default, all.
+
+        Returns:
+            `Neighbors`, a list of (word, cosine) with the best first; for many queries, a list of
+            those. It is empty where the query has no vector, or one of zeros.
+
+        Raises:
+            KeyError: If a word has no vector. It is also a `WordspectraError`.
+
+        Example:
+            >>> vectors = Embeddings(["tea", "coffee", "milk"], [[3, 4], [4, 3], [0, 5]])
+            >>> vectors.nearest("tea")
+            [('coffee', 0.960), ('milk', 0.800)]
+            >>> vectors.nearest(["tea", "coffee"], together=True).words
+            ['milk']
         """
-        if isinstance(query, str):
-            return self.nearest([query], top=top, among=among, threads=threads)[0]
-        items = list(query) if isinstance(query, Iterable) else [query]
-        if all(isinstance(item, str) for item in items):
-            words: list[Any] = items
-            vectors, rows = self._lookup(words)
-            results = self._search(vectors, rows[:, None], top, among, threads)
-            for place in np.flatnonzero(rows < 0):
-                results[place].guessed = self._suggestions([words[place]])
-            return results
-        try:
-            vectors = np.asarray(items, np.float32)
-        except (TypeError, ValueError):
-            vectors = np.empty(0)
-        if vectors.ndim > 2 or vectors.shape[-1] != self.dim or not np.isfinite(vectors).all():
-            raise WordspectraError(f"a query must be a word, or {self.dim} finite numbers")
-        batch = vectors.reshape(-1, self.dim)
-        results = self._search(batch, np.empty((len(batch), 0), np.int64), top, among, threads)
-        return results[0] if vectors.ndim == 1 else results
+        searcher = self._searcher
+        scope = searcher.scope(top, among, exclude, popularity, threads)
+        if is_word(query) and (row := self._row(query)) >= 0 and searcher.scales[row]:
+            return searcher.of_row(row, scope)
+        queries, is_one = parse(self, query, together, skip_unknown)
+        warn_of(queries.warnings)
+        results = searcher.of_queries(queries, scope)
+        return results[0] if is_one else results
 
     def analogy(
-        self, a: str, b: str, c: str, *, top: int = TOP, among: Iterable[str] | None = None
+        self, a: Word, b: Word, c: Word, *, top: int = TOP, among: Words = None
     ) -> Neighbors:
         """`a` is to `b` as `c` is to what? The words nearest b - a + c, leaving out those three.
 
-        This is 3CosAdd on unit vectors (Mikolov, Yih and Zweig 2013).
-        """
-        vectors, rows = self._lookup([a, b, c])
-        unit = unit_rows(vectors)
-        result = self._search((unit[1] - unit[0] + unit[2])[None], rows[None], top, among, 1)[0]
-        result.guessed = self._suggestions(w for w, r in zip((a, b, c), rows, strict=True) if r < 0)
-        return result
+        This is 3CosAdd on unit vectors (Mikolov, Yih and Zweig 2013). `top` and `among` are as for
+        `nearest`.
 
-    def embed(self, texts: str | Iterable[Any]) -> Floats:
-        """A vector for each text, (texts, dim), or for a lone string, (dim,).
+        Raises:
+            KeyError: If a word has no vector. It is also a `WordspectraError`.
 
-        It is the mean of the text's known words, with frequent ones weighted down, and zero where
-        there are none. A text is a string, a list of tokens or a null.
+        Example:
+            >>> words = ["man", "king", "woman", "queen", "boy"]
+            >>> matrix = [[1, 0, 0], [1, 0, 1], [0, 1, 0], [0, 1, 1], [2, 1, 0]]
+            >>> Embeddings(words, matrix).analogy("man", "king", "woman", top=1).words
+            ['queen']
         """
-        if isinstance(texts, str):
-            return self.embed([texts])[0]
-        if hasattr(texts, "columns"):
-            raise WordspectraError("that is a whole table: pass its column of texts")
-        return pool(texts, self.matrix, self._weights, self.vocabulary, self.tokenizer)
+        scope = self._searcher.scope(top, among, None, 0, None)
+        queries = of_words(self, [as_words([a, b, c])], signs=(-1, 1, 1))
+        warn_of(queries.warnings)
+        return self._searcher.of_queries(queries, scope)[0]
+
+    def save_neighbors(
+        self,
+        path: PathLike,
+        words: Words = None,
+        *,
+        top: int = TOP,
+        among: Words = None,
+        exclude: Words = None,
+        popularity: float = 0,
+        threads: int | None = None,
+        force: bool = False,
+    ) -> None:
+        """Write the neighbours of every word, or of `words`, in bounded memory.
+
+        The table has the columns `word`, `rank` (from 1), `neighbor` and `similarity`.
+
+        Args:
+            path: Ends in `.parquet`, `.csv` or `.tsv`.
+            top, among, exclude, popularity, threads: As for `nearest`.
+            force: Replace a file that is not such a table.
+
+        Example:
+            >>> path = getfixture("tmp_path") / "neighbors.csv"
+            >>> Embeddings(["tea", "milk"], [[1, 0], [0, 1]]).save_neighbors(path)
+            >>> path.read_text().split()
+            ['word,rank,neighbor,similarity', 'tea,1,milk,0.0', 'milk,1,tea,0.0']
+        """
+        scope = self._searcher.scope(top, among, exclude, popularity, threads)
+        asked = self.words if words is None else as_words(words)
+        warnings: list[str] = []
+        batches = neighbor_batches(self, self._searcher, asked, scope, warnings)
+        write_table(Output(path, self.inputs, force), NEIGHBOR_TABLE, batches)
+        warn_of(warnings)
+
+    def embed(self, texts: str | Iterable[Any], *, tokenizer: Splitter | None = None) -> Floats:
+        """A vector for each text: the mean of its known words, with frequent ones weighted down.
+
+        Args:
+            texts: A string, or many texts, each a string, a list of tokens or a null.
+            tokenizer: A function from a line to its tokens. Vectors that were trained with one
+                need it again.
+
+        Returns:
+            Shape (texts, dim), or (dim,) for a lone string. An empty text gives zeros, and so does
+            one with no known word, with a warning.
+
+        Example:
+            >>> Embeddings(["milk", "tea"], [[1, 0], [0, 1]]).embed(["Tea, milk?", None]).tolist()
+            [[0.5, 0.5], [0.0, 0.0]]
+        """
+        means, warnings = self._pooler.pool([texts] if isinstance(texts, str) else texts, tokenizer)
+        warn_of(warnings)
+        return means[0] if isinstance(texts, str) else means
 
     def with_matrix(self, matrix: Floats, step: Mapping[str, Any]) -> "Embeddings":
         """The same words in a new space, with `step` added to the record of how it was made.
 
         Spelling and projection belong to the old space, and are left behind.
+
+        Example:
+            >>> vectors = Embeddings(["tea"], [[1, 2]])
+            >>> vectors.with_matrix(-vectors.matrix, {"method": "negate"}).settings
+            {'steps': [{'method': 'negate'}]}
         """
         steps = [*self.settings.get("steps", []), dict(step)]
         moved = Embeddings(self.vocabulary, matrix, settings={**self.settings, "steps": steps})
@@ -220,147 +197,97 @@ class Embeddings:
         format: str | None = None,
         half: bool = False,
         quantize: bool = False,
+        spelling: bool = True,
+        projection: bool = True,
         force: bool = False,
     ) -> None:
         """Write a file, whole or not at all.
 
         Args:
             path: Its extension picks the format: `.safetensors` (native, the only one that keeps
-                counts, settings and spelling), `.txt` or `.vec` (word2vec text), `.bin` (binary).
-            format: Any of `formats.vectors.FORMATS`, whatever the extension.
+                everything), `.txt` or `.vec` (word2vec text), `.bin` (word2vec binary).
+            format: Whatever the extension: "native", "word2vec-text", "word2vec-binary", "glove",
+                or one of the folders "projector" and "model2vec".
             half: Store 16-bit floats, in a native file or a model2vec folder.
+            quantize: Store 8 bits a component, in a native file.
+            spelling: Keep the table that guesses unknown words.
+            projection: Keep the tables that `infer` needs.
+            force: Replace a file that is of another kind, is read-only or is one of `inputs`.
+
+        Raises:
+            WordspectraError: If the format cannot hold a word, or the file may not be replaced.
+
+        Example:
+            >>> path = getfixture("tmp_path") / "vectors.txt"
+            >>> Embeddings(["tea"], [[1, 2]]).save(path)
+            >>> path.read_text().splitlines()
+            ['1 2', 'tea 1.0 2.0']
         """
-        self._check_finite()
-        spelling = self.spelling.arrays if self.spelling else {}
+        self.check_finite()
         data = VectorData(
-            self.words, self.matrix, self.counts, self.settings, spelling, self.projection
+            self.words,
+            self.matrix,
+            self.counts,
+            self.settings,
+            self.spelling.arrays if spelling and self.spelling else {},
+            self.projection if projection else {},
         )
+        # Vectors that were loaded whole may go back where they came from.
         output = Output(path, () if self._is_as_loaded else self.inputs, force)
-        write_vectors(
-            output, data, format, half, quantize, lambda: portable_rules(self._exported_tokenizer())
-        )
+        write_vectors(output, data, format, half, quantize, partial(portable_rules, self._pooler))
 
     def to_gensim(self) -> Any:
         """A copy as gensim's `KeyedVectors`, with the counts."""
-        from gensim.models import KeyedVectors
-
-        keyed = KeyedVectors(self.dim)
-        keyed.index_to_key = list(self.words)
-        keyed.key_to_index = {word: row for row, word in enumerate(self.words)}
-        keyed.vectors = self.matrix.copy()
-        keyed.next_index = len(self)
-        if self.counts is not None:
-            keyed.expandos["count"] = self.counts.copy()
-        return keyed
+        return to_keyed_vectors(self.vocabulary, self.matrix)
 
     @classmethod
     def from_gensim(cls, model: Any) -> "Embeddings":
-        """A copy of gensim's `KeyedVectors`, or of those of a model, with the counts."""
-        keyed = getattr(model, "wv", model)
-        rows = [row for row, key in enumerate(keyed.index_to_key) if key is not None]
-        counts = keyed.expandos["count"][rows] if "count" in keyed.expandos else None
-        if counts is not None and (np.diff(counts) == -1).all():
-            counts = None  # gensim makes these up for a file that has none
-        words = [str(keyed.index_to_key[row]) for row in rows]
-        return cls(Vocabulary(words, counts), keyed.vectors[rows])
+        """A copy of gensim's `KeyedVectors`, or of those of a model, with the counts.
 
-    def __repr__(self) -> str:
-        method = f", by {self.settings['method']}" if "method" in self.settings else ""
-        spelling = ", with spelling" if self.spelling else ""
-        return f"<Embeddings: {len(self):,} words, {self.dim} dimensions{method}{spelling}>"
+        Example:
+            >>> Embeddings.from_gensim(Embeddings(["tea"], [[1, 2]]).to_gensim())
+            <Embeddings: 1 words, 2 dimensions>
+        """
+        return cls(*from_keyed_vectors(getattr(model, "wv", model)))
 
     def __sklearn_clone__(self) -> "Embeddings":
         return self  # or a grid search would copy the matrix for every fit
 
-    def _repr_html_(self) -> str:
-        words = self.vocabulary.at(range(min(len(self), _SHOWN)))
-        values = self._stored[np.arange(len(words))][:, :_SHOWN]
-        rows = [[w, *(f"{x:.3f}" for x in row)] for w, row in zip(words, values, strict=True)]
-        return html_table(repr(self)[1:-1], ["word", *map(str, range(values.shape[1]))], rows)
-
-    def _row(self, word: str) -> int:
-        row = self.vocabulary.row(word)
-        return row if row >= 0 else int(self.rows([word])[0])
-
-    def _exported_tokenizer(self) -> Tokenizer:
-        """Exports cannot try a word both ways, so others' vectors keep case if they have any."""
-        if "tokenizer" in self.settings:
-            return self.tokenizer
-        capitalised = sum(word[:1].isupper() and word[1:].islower() for word in self.words)
-        return Tokenizer(lowercase=not capitalised)
-
-    def _lookup(self, words: list[str]) -> tuple[Floats, Ints]:
-        """Vectors and rows. The row of a guess is -1."""
-        rows = self.rows(words)
-        vectors = self.matrix[rows]
-        if len(missing := np.flatnonzero(rows < 0)):
-            vectors[missing] = self._guess([words[place] for place in missing])
-        check_finite(vectors, words.__getitem__, "these vectors")
-        return vectors, rows
-
-    def _guess(self, words: list[str]) -> Floats:
-        if self.spelling is None:
-            raise unknown_word(words[0], self.vocabulary)
-        guesses = self.spelling.guess([self.tokenizer.normalize(word) for word in words])
-        if not (known := guesses.any(axis=1)).all():
-            raise unknown_word(words[known.argmin()], self.vocabulary)
-        return guesses
-
-    def _suggestions(self, words: Iterable[str]) -> dict[str, list[str]]:
-        return {word: suggest(word, self.vocabulary) for word in words}
-
-    def _check_finite(self) -> None:
-        check_finite(self.matrix, lambda row: self.vocabulary.at([row])[0], "these vectors")
+    def __getstate__(self) -> dict[str, Any]:
+        kept_for_speed = ("matrix", "_searcher", "_pooler")
+        return {name: value for name, value in vars(self).items() if name not in kept_for_speed}
 
     @cached_property
-    def _weights(self) -> Floats:
-        return word_weights(self.vocabulary)
+    def _searcher(self) -> Searcher:
+        return Searcher(self)
 
     @cached_property
-    def _scales(self) -> Floats:
-        scales = inverse_lengths(self.matrix)
-        if not (scales > 0).all():
-            self._check_finite()
-        return scales
-
-    def _search(
-        self,
-        queries: Floats,
-        left_out: Ints,
-        top: int,
-        among: Iterable[str] | None,
-        threads: int | None,
-    ) -> list[Neighbors]:
-        require_at_least(1, top=top)
-        allowed: slice | Ints = slice(None)
-        if among is not None:
-            allowed = np.setdiff1d(self.rows([among] if isinstance(among, str) else among), -1)
-            if not len(allowed):
-                raise WordspectraError("none of the words in --among is in the vocabulary")
-        rows, cosines = top_k(
-            queries,
-            self.matrix[allowed],
-            top + left_out.shape[1],
-            scales=self._scales[allowed],
-            threads=threads,
-        )
-        if not isinstance(allowed, slice):
-            rows = allowed[rows]
-        kept = (rows[:, :, None] != left_out[:, None, :]).all(axis=2)
-        kept &= kept.cumsum(axis=1) <= top
-        pairs = list(map(Neighbor, self.vocabulary.at(rows[kept].tolist()), cosines[kept].tolist()))
-        ends = kept.sum(axis=1).cumsum().tolist()
-        return [Neighbors(pairs[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+    def _pooler(self) -> Pooler:
+        return Pooler(self)
 
 
 def load(path: PathLike, *, limit: int | None = None, encoding: str = ENCODING) -> Embeddings:
     """Read vectors in any supported format, which is recognised from the content.
 
     Args:
-        path: A native, word2vec (text or binary), GloVe or fastText file. All but the first may be
-            compressed, or named inside a zip as `glove.6B.zip/glove.6B.50d.txt`.
+        path: A native, word2vec (text or binary), GloVe or fastText file, or a model2vec folder.
+            Other programs' files may be compressed, or named inside a zip as
+            `glove.6B.zip/glove.6B.50d.txt`.
         limit: Read only this many words, from the start.
         encoding: Of the words in another program's file.
+
+    Returns:
+        The vectors. A large native file opens at once, and each part is read when it is needed.
+
+    Raises:
+        WordspectraError: If the file is not vectors, or is damaged. Damage in a part of a native
+            file is raised when that part is read.
+
+    Example:
+        >>> path = getfixture("tmp_path") / "glove.txt"
+        >>> _ = path.write_text("tea 0.5 1\\ncoffee 0.25 1\\nrain -1 0\\n")
+        >>> load(path, limit=2).words
+        ['tea', 'coffee']
     """
     _, data = read_vectors(path, limit, encoding)
     vectors = Embeddings(

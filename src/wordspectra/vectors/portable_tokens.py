@@ -1,15 +1,39 @@
-"""Our tokeniser's rules in the terms of Hugging Face's `tokenizer.json`."""
+"""How `embed` cuts and weights text, in the terms of Hugging Face's `tokenizer.json`."""
 
 import re
-from typing import Any
+from itertools import islice
 
+from wordspectra.errors import warn
+from wordspectra.formats.vectors.model2vec import TextRules
 from wordspectra.tokens import Tokenizer
+from wordspectra.vectors.pooling import Pooler
+from wordspectra.vectors.segmenting import CLITIC
+
+_MOST_COMPOUNDS = 100_000  # their tokeniser takes seconds to load more
 
 
-def portable_rules(tokenizer: Tokenizer) -> dict[str, Any]:
-    """The `normalizer` and `pre_tokenizer` entries that cut and spell text as `tokenizer` does."""
+def portable_rules(pooler: Pooler) -> TextRules:
+    """Rules under which the plain mean of the weighted rows points where `embed` does."""
+    tokenizer, words = pooler.tokenizer, pooler.vocabulary.words
+    pattern, compounds = tokenizer.pattern.pattern, []
+    if getattr(tokenizer, "custom", False):
+        warn("the tokeniser function cannot be exported: give the export its tokens, with spaces")
+    if not pooler.has_rules:
+        # An export cannot try a word both ways, so it keeps case if the vectors have any.
+        tokenizer = Tokenizer(lowercase=not any(w[:1].isupper() and w[1:].islower() for w in words))
+        pattern = _treebank_pattern(pattern, pooler.has_clitics)
+        odd = (w for w in words if len(w) > 1 and not tokenizer.pattern.fullmatch(w))
+        compounds = list(islice((w for w in odd if w.split() == [w]), _MOST_COMPOUNDS))
+    cut = {"Regex": _for_oniguruma(pattern)}
+    steps = {
+        "normalizer": {"type": "Sequence", "normalizers": _normalizers(tokenizer)},
+        "pre_tokenizer": {"type": "Split", "pattern": cut, "behavior": "Removed", "invert": True},
+    }
+    return TextRules(steps, compounds, pooler.weights)
 
-    def replace(pattern: str, content: str) -> dict[str, Any]:
+
+def _normalizers(tokenizer: Tokenizer) -> list[dict[str, object]]:
+    def replace(pattern: str, content: str) -> dict[str, object]:
         return {"type": "Replace", "pattern": {"Regex": pattern}, "content": content}
 
     steps = []
@@ -21,11 +45,14 @@ def portable_rules(tokenizer: Tokenizer) -> dict[str, Any]:
         steps.append(replace("i\u0307", "i"))
     if tokenizer.fold_digits:
         steps.append(replace(r"\d", "0"))
-    word = {"Regex": _for_oniguruma(tokenizer.pattern.pattern)}
-    return {
-        "normalizer": {"type": "Sequence", "normalizers": [*steps, {"type": "NFC"}]},
-        "pre_tokenizer": {"type": "Split", "pattern": word, "behavior": "Removed", "invert": True},
-    }
+    return [*steps, {"type": "NFC"}]
+
+
+def _treebank_pattern(word: str, has_clitics: bool) -> str:
+    """Words, clitics and punctuation, but for the marks that join an unknown compound."""
+    clitic = rf"(?i:{CLITIC})(?!\w)"
+    clitics = rf"\w+?(?={clitic})|(?<=\w){clitic}|" if has_clitics else ""
+    return rf"{clitics}{word}|\.{{2,}}|-{{2,}}|(?!(?<=\w)[-&.]\w|(?<=\d)[,:/]\d)\S"
 
 
 def _for_oniguruma(pattern: str) -> str:

@@ -1,9 +1,12 @@
 """What a word that is not in the vocabulary may have been meant to be."""
 
+import unicodedata
+
 import numpy as np
 
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.vectors.packed_words import PackedWords
+from wordspectra.tokens import Tokenizer
 from wordspectra.vectors.neighbor_lists import did_you_mean
 from wordspectra.vectors.vocabulary import Vocabulary
 
@@ -23,19 +26,43 @@ def unknown_word(word: str, vocabulary: Vocabulary) -> UnknownWordError:
 
 
 def suggest(word: str, vocabulary: Vocabulary) -> list[str]:
-    """Up to three words within two edits of `word`: the closest, then the most frequent."""
+    """Up to three known words that `word` may have been meant to be, the likeliest first.
+
+    Example:
+        >>> vocabulary = Vocabulary(["team", "new", "tea", "york"])
+        >>> suggest("tea.", vocabulary), suggest("New York", vocabulary), suggest("茶", vocabulary)
+        (['tea', 'team'], ['new', 'york'], [])
+    """
     if len(word) > _LONGEST_COMPARED or not len(vocabulary):
         return []
+    word = word.lower()
+    near = _near_spellings(word, vocabulary)
+    # Its parts come after the words that differ only in case or marks, as `e-mail` and `email` do.
+    alike = [other for other in near if _bare(other) == _bare(word) != ""]
+    parts = Tokenizer()(word.replace("_", " ").replace("’", "'").removesuffix("'s"))
+    known_parts = [
+        next(filter(vocabulary.__contains__, (part, part.capitalize())), None) for part in parts
+    ]
+    ranked = [*known_parts, *alike] if len(parts) == 1 else [*alike, *known_parts]
+    return list(dict.fromkeys(filter(None, [*ranked, *near])))[:_SUGGESTIONS]
+
+
+def _near_spellings(word: str, vocabulary: Vocabulary) -> list[str]:
+    """Words within two edits, which leave most of a word: the closest, then the most frequent."""
     from rapidfuzz.distance import OSA
 
-    word = word.lower()
     rows = _shortlist(word.encode("utf-8", "replace").decode(), vocabulary.packed)
-    allowed = 1 if len(word) <= 4 else 2
+    allowed = min(1 if len(word) <= 4 else 2, len(word) // 2)
     scored = [
         (OSA.distance(word, other.lower()), row, other)
         for row, other in zip(rows, vocabulary.at(rows), strict=True)
     ]
-    return [other for edits, _, other in sorted(scored)[:_SUGGESTIONS] if edits <= allowed]
+    return [other for edits, _, other in sorted(scored) if edits <= allowed]
+
+
+def _bare(word: str) -> str:
+    """The letters and digits of a word, in lower case and without accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word.lower())))
 
 
 def _shortlist(word: str, packed: PackedWords) -> list[int]:

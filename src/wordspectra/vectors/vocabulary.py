@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import pairwise, repeat
 
 import numpy as np
 
-from wordspectra.arrays import Ints
+from wordspectra.arrays import Floats, Ints
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.vectors.packed_words import PackedWords
 
 # Unpacking and indexing every word costs about as much as this many passes over the packed ones.
 _PASSES_PER_INDEX = 64
+_ORDER_SAMPLE = 1000
 
 
 class Vocabulary:
@@ -67,6 +68,19 @@ class Vocabulary:
             return np.array([self.row(word) for word in words], np.int64)
         self._passes_left = 0
         return np.fromiter(map(self._index.get, words, repeat(-1)), np.int64, len(words))
+
+    def frequencies(self) -> Floats | None:
+        """Each word's share of the text, or None where nothing tells.
+
+        Without counts, Zipf's law gives it from the word's rank, unless the order is alphabetical.
+        """
+        if self.counts is not None and self.counts.any():
+            return self.counts / self.counts.sum()
+        words = self.at(range(min(len(self), _ORDER_SAMPLE)))
+        if sum(a.lower() <= b.lower() for a, b in pairwise(words)) >= 0.9 * (len(words) - 1):
+            return None
+        inverse_ranks = 1 / np.arange(1, len(self) + 1)
+        return inverse_ranks / inverse_ranks.sum()
 
     def at(self, rows: Iterable[int]) -> list[str]:
         """The word in each row."""

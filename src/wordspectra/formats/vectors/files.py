@@ -3,13 +3,13 @@
 import codecs
 import re
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from xopen import xopen
 
@@ -70,6 +70,8 @@ def read_vectors(path: PathLike, limit: int | None, encoding: str) -> tuple[str,
     require_at_least(1, limit=limit)
     if is_container(Path(path).expanduser()):
         return "native", native.read_native(Path(path).expanduser(), limit)
+    if Path(path).expanduser().is_dir():
+        return "model2vec", model2vec.read_model2vec(Path(path).expanduser(), limit)
     is_plain = Path(path).is_file() and _extension(path) not in (*_COMPRESSIONS, "zip")
     size = Path(path).stat().st_size if is_plain else None
     with open_bytes(path) as file, stage("Reading vectors", size, "B") as advance:
@@ -164,7 +166,7 @@ def write_vectors(
     format: str | None,
     half: bool,
     quantize: bool,
-    token_rules: Callable[[], Mapping[str, Any]],
+    token_rules: Callable[[], model2vec.TextRules],
 ) -> None:
     """Write atomically. `token_rules` is called only for a format that holds a tokeniser."""
     format = output_format(path, format, half=half, quantize=quantize)
