@@ -49,7 +49,14 @@ class Strings(NamedTuple):
     def hashes(self) -> Array:
         """Not the table's own hash: strings that share this one must still spread over a table."""
         keys = _keys(*self)[:-_LOOKAHEAD]
-        return (keys ^ (keys >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(40)
+        return mixed(keys)
+
+
+def mixed(bits: Array) -> Array:
+    """SplitMix64's finaliser: every bit of each number comes to depend on all the others."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
 
 
 class StringTable:

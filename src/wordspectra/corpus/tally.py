@@ -44,8 +44,9 @@ def tally_words(corpus: Corpus, *, min_count: int) -> Vocabulary:
             counts.append(part_counts)
             advance(1)
         if not words:
+            other = "give --keep-repeats" if corpus.account.repeated_words else "give more text"
             raise WordspectraError(
-                f"no word occurs {min_count} times: lower --min-count, or give more text"
+                f"no word occurs {min_count} times: lower --min-count, or {other}"
             )
         alphabetical = np.array(sorted(range(len(words)), key=words.__getitem__))
         all_counts = np.concatenate(counts)
