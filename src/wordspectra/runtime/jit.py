@@ -9,17 +9,23 @@ import numba
 import numba.extending
 from numba.core import event
 
+from wordspectra.errors import WordspectraError
+from wordspectra.runtime.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Free reordering of sums, for SIMD, without the licence to assume that no value is NaN.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+
+if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    raise WordspectraError("this needs Numba's compiler: unset NUMBA_DISABLE_JIT")
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL while running, and cache on disk where possible."""
     compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
     with suppress(RuntimeError):  # no folder is writable: compile anew in each process
-        compiled.enable_caching()
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
