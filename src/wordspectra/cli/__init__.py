@@ -3,16 +3,16 @@
 import atexit
 import gc
 import logging
-import os
-import signal
 import sys
 import warnings
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from wordspectra import __version__
 from wordspectra.cli.output import note
+from wordspectra.cli.streams import drop_unwritable_output, prepare_streams, unwind_on_signals
 from wordspectra.errors import WordspectraError, use_command_line_names
 
 COMMANDS = {
@@ -63,7 +63,8 @@ def _app() -> App:
 
 
 def _fail(message: object, status: int = 1) -> NoReturn:
-    note(f"wordspectra: {message}")
+    with suppress(OSError):  # the terminal may be gone
+        note(f"wordspectra: {message}")
     sys.exit(status)
 
 
@@ -87,8 +88,8 @@ def main() -> None:
     # Importing Numba or torch makes a million objects that last. Sweeping them costs 0.3 s.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # Unwind on SIGTERM as on Ctrl-C, so that temporary files are removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    prepare_streams()
+    unwind_on_signals()
     use_command_line_names()
     warnings.showwarning = _show_warning
     for name, handler in (("compiling", _CompilingNotice()), ("reading", _Notes())):
@@ -102,11 +103,14 @@ def main() -> None:
     except CycloptsError as error:
         _fail(f"{' '.join(str(error).split())} (see --help)", 2)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
-    except (WordspectraError, OSError) as error:
+    except WordspectraError as error:
         _fail(error)
+    except OSError as error:
+        _fail(error.strerror if error.strerror and not error.filename else error)
     except MemoryError:
         _fail("out of memory: try a smaller input, or fewer dimensions")
     except KeyboardInterrupt:
         _fail("stopped", 130)
+    finally:
+        drop_unwritable_output()

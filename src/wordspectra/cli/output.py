@@ -27,8 +27,7 @@ def show(line: str = "") -> None:
 
 def show_cells(*cells: str) -> None:
     """Print a line of the result, with tabs between its cells."""
-    encoding = sys.stdout.encoding
-    print("\t".join(map(printable, cells)).encode(encoding, "backslashreplace").decode(encoding))
+    print("\t".join(map(printable, cells)))
 
 
 def show_json(value: Any) -> None:

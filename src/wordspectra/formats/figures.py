@@ -12,8 +12,12 @@ from wordspectra.runtime.outputs import Kind, Output, PathLike
 # No date or version goes into the file, so that the same result gives the same bytes.
 _METADATA = {".png": {"Software": None}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 _SIGNATURES = {".png": b"\x89PNG", ".svg": b"<svg", ".pdf": b"%PDF"}
-# Without the first, a word between dollar signs would be read as TeX.
-_STYLE: Any = {"text.parse_math": False, "svg.hashsalt": "wordspectra", "font.size": 9}
+_STYLE: Any = {
+    "text.parse_math": False,  # or a word between dollar signs would be read as TeX
+    "svg.hashsalt": "wordspectra",
+    "font.size": 9,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+}
 
 
 def _check_name(path: PathLike) -> None:
@@ -44,7 +48,7 @@ def figure_file(path: PathLike, inches: tuple[float, float]) -> Iterator[Any]:
 
     suffix = Path(path).suffix.lower()
     with matplotlib.rc_context(_STYLE):
-        figure = Figure(inches, dpi=100, layout="constrained")
+        figure = Figure(inches, dpi=300, layout="constrained")
         yield figure
         with atomic_write(path, FIGURE) as file:
             figure.savefig(file, format=suffix[1:], metadata=_METADATA[suffix])

@@ -19,7 +19,7 @@ Columns = Mapping[str, Any]
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _SUFFIXES = (*_SEPARATORS, ".parquet")
 # What a spreadsheet would run as a formula. An apostrophe before it keeps it text.
-_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
 def table_kind(name: str, *columns: str) -> Kind:
@@ -29,7 +29,7 @@ def table_kind(name: str, *columns: str) -> Kind:
 
 def write_table(path: PathLike, kind: Kind, table: Columns | Iterable[Columns]) -> None:
     """Write a table, or one or more batches of its rows, which are never all in memory."""
-    batches = map(_frame, [table] if isinstance(table, Mapping) else table)
+    batches = map(as_frame, [table] if isinstance(table, Mapping) else table)
     with atomic_write(path, kind) as file:
         if separator := _SEPARATORS.get(Path(path).suffix.lower()):
             for number, batch in enumerate(batches):
@@ -40,7 +40,21 @@ def write_table(path: PathLike, kind: Kind, table: Columns | Iterable[Columns]) 
 
 def table_text(table: Columns, separator: str = ",") -> str:
     """What `write_table` would put in a CSV or TSV file."""
-    return _delimited(_frame(table), separator, header=True)
+    return _delimited(as_frame(table), separator, header=True)
+
+
+def as_frame(table: Columns) -> "pl.DataFrame":
+    import polars as pl
+
+    def series(name: str, values: Any) -> pl.Series:
+        try:
+            return pl.Series(name, values, strict=False, nan_to_null=True)
+        except UnicodeError:  # a word that was cut inside a character
+            return pl.Series(
+                name, [v and v.encode(errors="backslashreplace").decode() for v in values]
+            )
+
+    return pl.DataFrame([series(name, values) for name, values in table.items()])
 
 
 def _check_name(path: Path) -> None:
@@ -61,26 +75,12 @@ def _column_names(path: Path) -> list[str]:
         return []
 
 
-def _frame(table: Columns) -> "pl.DataFrame":
-    import polars as pl
-
-    def series(name: str, values: Any) -> pl.Series:
-        try:
-            return pl.Series(name, values, strict=False, nan_to_null=True)
-        except UnicodeError:  # a word that was cut inside a character
-            return pl.Series(
-                name, [v and v.encode(errors="backslashreplace").decode() for v in values]
-            )
-
-    return pl.DataFrame([series(name, values) for name, values in table.items()])
-
-
 def _delimited(batch: "pl.DataFrame", separator: str, header: bool) -> str:
     import polars as pl
 
     texts = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)
-    batch = batch.with_columns(texts.str.replace(_FORMULA, "'$1"))
-    batch.columns = pl.Series(batch.columns).str.replace(_FORMULA, "'$1").to_list()
+    batch = batch.with_columns(texts.str.replace(FORMULA, "'$1"))
+    batch.columns = pl.Series(batch.columns).str.replace(FORMULA, "'$1").to_list()
     return batch.write_csv(separator=separator, include_header=header)
 
 
