@@ -1,10 +1,43 @@
 """How the library tells users about their mistakes."""
 
 import re
+import sys
 import warnings
 from importlib.util import find_spec
 
-_OPTION = re.compile(r"(?<![^\s(])--(no-)?([a-z][a-z-]*)")
+# Only these are respelt for Python, so that a user's own `--text` is not.
+_SWITCHES = (
+    "fold-digits force freeze half header keep-repeats lowercase minmax paragraphs phrases "
+    "pretokenized projection quantize skip-unknown spelling together two-sided"
+)
+_WITH_VALUES = (
+    "align-to among antonyms aperture bins by case cluster column components contexts dev dim "
+    "encoding epochs exclude exponent false-discovery-rate format group-by include kind "
+    "label-column length limit map memory metadata method min-count neighbors network on order-by "
+    "passages phrase-list poles popularity port power prior save-map scratch seed separator "
+    "sequences start study synonyms task test threads top train unit where window"
+)
+_PREPOSITIONS = ("among", "by", "on", "where")  # which would melt into the sentence
+_QUOTED = r"""'[^']*'|"[^"]*"|`[^`]*`"""
+_QUOTATION_OR_OPTION = re.compile(
+    rf"""(?<!\w)(?:{_QUOTED})(?!\w)
+    | (?<![^\s(]) --(?P<negated>no-)?(?P<name>[a-z-]+) (?=[.,:;)]?(?:\s|$))
+      (?:\ (?P<value>\d+(?:\.\d+)?(?=[.,:;)]?(?:\s|$)) | {_QUOTED}))?""",
+    re.VERBOSE,
+)
+
+
+def _in_python(match: re.Match[str]) -> str:
+    """`--min-count 5` as `min_count=5`, `--force` as `force=True`. Quotations stay as they are."""
+    option, value = match["name"], match["value"]
+    name = (option or "").replace("-", "_")
+    if option in _SWITCHES.split():
+        return f"{name}={not match['negated']}" + (f" {value}" if value else "")
+    if option not in _WITH_VALUES.split() or match["negated"]:
+        return match[0]
+    if value:
+        return f"{name}={value}"
+    return f"`{name}`" if name in _PREPOSITIONS else name
 
 
 class _Message(Exception):
@@ -13,10 +46,10 @@ class _Message(Exception):
     on_command_line = False
 
     def __str__(self) -> str:
-        message = str(self.args[0])
+        message = super().__str__()
         if self.on_command_line:
             return message
-        return _OPTION.sub(lambda m: m[2].replace("-", "_") + ("=False" if m[1] else ""), message)
+        return _QUOTATION_OR_OPTION.sub(_in_python, message)
 
 
 class WordspectraError(_Message, ValueError):
@@ -32,7 +65,11 @@ def use_command_line_names() -> None:
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, WordspectraWarning, stacklevel=3)
+    """Warn, in the name of the user's own line of code."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("wordspectra."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, WordspectraWarning, stacklevel=level)
 
 
 def require_extra(extra: str, module: str) -> None:

@@ -104,7 +104,7 @@ def test_sentences(write, name):
     ],
 )
 def test_a_doubtful_list_needs_its_kind(write, content):
-    with pytest.raises(WordspectraError, match="synonyms or kind"):
+    with pytest.raises(WordspectraError, match="kind='synonyms'"):
         load_sets(write(content))
     assert isinstance(load_sets(write(content), kind="synonyms")[0], SynonymSet)
 

@@ -40,5 +40,5 @@ def _connect(address: str) -> Client:
     except (OSError, ValueError, TypeError) as error:
         raise WordspectraError(
             f"no Dask scheduler answers at {address}: start one with dask scheduler, "
-            "or use --cluster local"
+            "or use --cluster 'local'"
         ) from error

@@ -91,5 +91,5 @@ def _recognise(lines: Lines, path: PathLike) -> SetKind:
         return "analogies"  # whose reader names the line that is not one
     raise WordspectraError(
         f"cannot tell what {path} holds, as its lines are not two words and a score, nor the "
-        "four words of an analogy: for a list of words, give --kind synonyms or --kind categories"
+        "four words of an analogy: for a list of words, give --kind 'synonyms' or 'categories'"
     )

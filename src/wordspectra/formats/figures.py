@@ -23,7 +23,7 @@ _STYLE: Any = {
 def _check_name(path: PathLike) -> None:
     require_extra("plot", "matplotlib")
     if Path(path).suffix.lower() not in _METADATA:
-        raise WordspectraError(f"--figure {path} must end in {', '.join(_METADATA)}")
+        raise WordspectraError(f"the name of the figure {path} must end in {', '.join(_METADATA)}")
 
 
 def _is_figure(path: Path) -> bool:
