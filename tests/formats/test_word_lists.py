@@ -35,6 +35,7 @@ def rows(template):
 
 SAME_CATEGORIES = {
     "tabs": rows("{c}\t{w}"),
+    "labels typed unevenly": rows("{c}\t{w}").replace("farm animal", "Farm\xa0 Animal", 1),
     "word first": rows("{w},{c}"),
     "unknown headings": "Kategorie;Wort\n(Text);(Text)\n" + rows("{c};{w}"),
     "other columns": "id,word,count,category\n" + rows("1,{w},3,{c}"),
@@ -78,6 +79,12 @@ def test_solrs_arrows_and_escapes(write):
     assert read_synonyms(write("usa, united states of america"))[0].words[1].count(" ") == 3
 
 
+def test_one_phrase_among_the_words_does_not_join_the_synonyms(write):
+    content = "".join(f"w{n}\ta b\n" for n in range(9)) + "day bed\tsofa couch"
+    assert read_synonyms(write(content))[-1] == (("day bed",), ("sofa", "couch"))
+    assert read_synonyms(write("day bed\tsofa\nny\tnew york"))[-1] == (("ny",), ("new york",))
+
+
 def test_a_line_with_one_entry_is_counted(write):
     with pytest.warns(WordspectraWarning, match="1 line.*line 3"):
         assert len(read_synonyms(write("a, b\nc, d\nsofa couch\n"))) == 2
@@ -99,6 +106,7 @@ def test_sentences(write, name):
     "content",
     [
         "big\tlarge\nbig\thuge\nsmall\ttiny\nsmall\twee\n",
+        "cat,7\ndog,5\n",
         "big large huge\nsofa couch\n",
         "cat,dog,high\nsun,moon,high\ncat,sun,low\ndog,car,low\n",
     ],

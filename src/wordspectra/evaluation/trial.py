@@ -89,4 +89,5 @@ def _keys(words: Iterable[str], case: Case) -> Iterable[str]:
     """One spelling for the forms of a word that count as the same."""
     normalize = Tokenizer(lowercase=case == "ignore").normalize
     plain = str.lower if case == "ignore" else str
-    return ((plain(w) if w.isascii() else normalize(w)).replace(" ", "_") for w in words)
+    spelt = (plain(w) if w.isascii() else normalize(w).replace("\xa0", " ") for w in words)
+    return (word.replace(" ", "_") for word in spelt)

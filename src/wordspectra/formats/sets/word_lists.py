@@ -1,13 +1,21 @@
 """Lists of synonyms and of categories: Solr's synonym files, thesauri and spreadsheets."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from itertools import dropwhile
 from typing import Literal, NamedTuple
 
 from wordspectra.errors import WordspectraError, warn
-from wordspectra.formats.sets.word_rows import Lines, Row, cut_rows, find_separator, read_lines
+from wordspectra.formats.sets.word_rows import (
+    Lines,
+    Row,
+    cut_rows,
+    find_separator,
+    number,
+    read_lines,
+)
 from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.runtime.atomic import PathLike
 
@@ -64,13 +72,15 @@ class WordList:
 
     def likely_kind(self) -> Literal["synonyms", "categories"] | None:
         """What the rows look like, or None where they could be either, or neither."""
-        repeating = len(self._widths) == 1 and any(
-            2 * len(set(column)) <= len(column) for column in self._filled_columns()
-        )
+        columns = self._filled_columns() if len(self._widths) == 1 else []
+        repeating = any(2 * len(set(column)) <= len(column) for column in columns)
+        are_numbers = {all(number(cell) is not None for cell in column[-9:]) for column in columns}
+        if len(are_numbers) > 1 and not repeating:  # such as words and their counts
+            return None
         if not repeating:
             return "synonyms" if self._rows and self.separator != " " else None
         if self._widths == {2}:
-            fewer, words = sorted(map(Counter, self._filled_columns()), key=len)
+            fewer, words = sorted(map(Counter, columns), key=len)
             labels = set(dropwhile(lambda label: fewer[label] == 1, fewer))  # below any headings
             few = min(_MOST_CATEGORIES, len(words) / _WORDS_A_CATEGORY)
             if len(labels) <= few and 2 * len(labels & words.keys()) < len(labels):
@@ -89,7 +99,10 @@ class WordList:
             lists = [(cells[0], cells[1:]) for cells in map(_filled, rows)]
         else:
             return [self._group(row) for row in rows]
-        lists = self._split_cells(lists, spaced=not any(" " in word for word, _ in lists))
+        # Were the spaces those of phrases, the words on the left would have their share.
+        left = sum(" " in word for word, _ in lists)
+        right = sum(" " in "".join(cells) for _, cells in lists)
+        lists = self._split_cells(lists, spaced=4 * left < right)
         return [Entry((word,), tuple(synonyms)) for word, synonyms in lists]
 
     def categories(self) -> list[Entry]:
@@ -102,15 +115,18 @@ class WordList:
                 raise self._incomplete(row)
             if self._widths == {2} and len({w[0] for _, w in lists}) < len(dict(lists)):
                 lists = [(words[0], [label]) for label, words in lists]
+        lists = [(_label_key(label), words) for label, words in lists]
         sizes = Counter(label for label, _ in lists)
         a_line_each = len(sizes) == len(lists)
         if not a_line_each:  # headings that we do not know
             lists = list(dropwhile(lambda item: sizes[item[0]] == 1 == len(item[1]), lists))
         members: dict[str, list[str]] = {}
         for label, words in self._split_cells(lists, spaced=a_line_each):
-            members.setdefault(label.casefold(), []).extend(words)
+            members.setdefault(label, []).extend(words)
         if sum(len(words) > 1 for words in members.values()) < 2:
             raise WordspectraError(f"{self._path} needs two categories or more, of several words")
+        if lone := [label for label, words in members.items() if len(words) == 1]:
+            warn(f"{self._path}: {len(lone):,} categories, such as {lone[0]!r}, have only one word")
         return [Entry(tuple(words), tuple(words)) for words in members.values()]
 
     def _columns(self, heading: re.Pattern[str]) -> list[int]:
@@ -170,6 +186,10 @@ def read_synonyms(path: PathLike, encoding: str = ENCODING) -> list[Entry]:
 
 def _filled(row: Row) -> list[str]:
     return list(filter(None, row.fields))
+
+
+def _label_key(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
 def _is_header(row: Row) -> bool:
