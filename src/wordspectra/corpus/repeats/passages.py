@@ -1,6 +1,6 @@
 """Boilerplate inside lines that differ: a footer with a name in it, or one glued to the text.
 
-A shingle is five words in a row. Those that many lines share are found in a sample of the lines,
+A shingle is six words in a row. Those that many lines share are found in a sample of the lines,
 drawn by their hashes, and then a long chain of them is boilerplate wherever it stands.
 """
 
@@ -22,8 +22,8 @@ _CHAIN_WORDS = 16
 _WIDEST_SLOT = 5  # words that may vary between the links of a chain
 _MOST_SHARED = 0.8  # text that is nearly all formula is the user's data
 
-_SHINGLE_WORDS = 5
-_SHIFT = np.uint64(13)  # five of these push a word out of a hash
+_SHINGLE_WORDS = 6
+_SHIFT = np.uint64(11)  # six of these push a word out of a hash
 _LINE_BITS = np.uint64(20)  # the low bits of a sampled shingle tell one line from another
 _FILTER_BITS = 22
 
