@@ -4,7 +4,9 @@ Kernels split the bytes at ASCII separators and number the distinct forms. A for
 and digits is then a word already. The others go through the Unicode rules, once each.
 """
 
+import re
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from wordspectra.corpus.interning import Strings, StringTable
 from wordspectra.corpus.pieces import SOFT_LINE_END
 from wordspectra.corpus.shards import (
     DOCUMENT_END,
+    ESCAPE,
     FIRST_WORD,
     LINE,
     LINE_END,
@@ -28,14 +31,19 @@ from wordspectra.tokens import SEPARATOR, Tokenizer
 _STRETCH = 64  # bytes, as `equal_bits` reads them
 _GAP = 0xFE  # what separators are folded to; no UTF-8 text holds it
 _LINE_BYTE, _DOCUMENT_BYTE = LINE_END + DOCUMENT_END
-_SCAN_BYTES = 1 << 19  # more would leave the cache, and fewer would queue more often for the GIL
+_SCAN_BYTES = 1 << 18  # more would leave the cache, and fewer would queue more often for the GIL
+_FOLD_BYTES = 1 << 12
 _SAMPLE_BYTES = 1 << 14
-_NEVER_COMBINES = r"(?=\p{NFC_QC=Y})\p{ccc=0}"
+_NEVER_COMBINES = regex.compile(r"(?=\p{NFC_QC=Y})\p{ccc=0}")
+_FAR_SCRIPT = re.compile("[\\u0e00-\\U0003ffff]{7}")  # far quicker to look for than the next
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]{7,}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{18,}"
 
 
 class _ByteRules(NamedTuple):
+    """`ranges` says what `folded` does, for SIMD: rows of first byte, extent, mask and addend."""
+
     folded: Bytes
+    ranges: Bytes
     needs_unicode: Flags
 
 
@@ -54,53 +62,76 @@ def encode_shard(text: bytes, tokenizer: Tokenizer, already_cut: bool) -> Shard:
     hard_words = _scan(resolved, _byte_rules(Tokenizer(lowercase=False), True), table)
 
     # Form f stands for words[starts[f] : ends[f]]: itself, or a line of `hard_words`.
-    words = np.concatenate([np.arange(form_count, dtype=np.int32), hard_words])
-    starts, ends = np.arange(form_count), np.arange(form_count) + 1
+    starts = np.arange(form_count, dtype=np.int32)
+    words, ends = np.concatenate([starts, hard_words]), starts + 1
     line_ends = form_count + np.flatnonzero(hard_words == LINE)
     starts[hard], ends[hard] = np.append(form_count, line_ends + 1)[:-1], line_ends
     strings = table.strings
-    counts = _count_words(forms, starts, ends, words, table.size)
+    del table
+    counts = _count_words(forms, starts, ends, words, len(strings.starts))
     too_long = strings.ends - strings.starts > LONGEST_WORD_BYTES
     wanted = (counts > 0) & ~too_long
     wanted[:FIRST_WORD] = True
-    renumbered = np.where(wanted, np.cumsum(wanted) - 1, -1).astype(np.int32)
-    ids = np.empty(counts[wanted].sum(), np.int32)
-    _expand(forms, starts, ends, renumbered[words], ids)
     notes = [counts[too_long].sum(), 0 if already_cut else _unspaced_percent(text), already_cut]
-    return Shard.of(ids, strings.pack(np.flatnonzero(wanted))[0], counts[wanted], np.array(notes))
+    renumbered = np.where(wanted, np.cumsum(wanted, dtype=np.int32) - 1, -1)
+    counts = counts[wanted]
+    ids = np.empty(counts.sum(), np.uint16), np.empty(counts[ESCAPE:].sum(), np.int32)
+    _expand(forms, starts, ends, renumbered[words], *ids)
+    return Shard(*ids, strings.pack(np.flatnonzero(wanted))[0], counts, np.array(notes))
 
 
 @cache
 def _byte_rules(tokenizer: Tokenizer, already_cut: bool) -> _ByteRules:
     """What the tokenizer does with each ASCII character, found by asking it."""
-    rules = _ByteRules(np.arange(256, dtype=np.uint8), np.ones(256, bool))
+    folded, needs_unicode = np.arange(256, dtype=np.uint8), np.ones(256, bool)
     for byte in range(128):
         character = chr(byte)
         always_gap = character in (SEPARATOR, SOFT_LINE_END.decode())
         if always_gap or (not already_cut and len(tokenizer(f"a{character}a")) == 2):
-            rules.folded[byte] = _GAP
+            folded[byte] = _GAP
         elif already_cut or tokenizer(character):
-            rules.folded[byte] = ord(tokenizer.normalize(character))
-            rules.needs_unicode[byte] = False
+            folded[byte] = ord(tokenizer.normalize(character))
+            needs_unicode[byte] = False
     for marker in LINE_END + DOCUMENT_END:
-        rules.folded[marker], rules.needs_unicode[marker] = marker, False
-    return rules
+        folded[marker], needs_unicode[marker] = marker, False
+    return _ByteRules(folded, _ranges(folded.tolist()), needs_unicode)
+
+
+def _ranges(folded: list[int]) -> Bytes:
+    """Runs of bytes b, none of them a gap, that are each folded to (b & mask) + addend."""
+
+    def rule(byte: int) -> tuple[int, int]:
+        is_shared = folded.count(folded[byte]) > 2  # as when every digit is 0
+        return (0, folded[byte]) if is_shared else (0xFF, (folded[byte] - byte) % 256)
+
+    runs = ((how, list(run)) for how, run in groupby(range(256), rule))
+    return np.array([(run[0], len(run) - 1, *how) for how, run in runs if how != (0, _GAP)], "u1")
 
 
 def _all_plain(forms: str, tokenizer: Tokenizer) -> Flags:
     """For each line of `forms`, whether the Unicode rules would leave it as it is."""
     codes = np.frombuffer(forms.encode("utf-32-le"), "<u4")
     plain = np.bincount(codes, minlength=1) > 0
-    plain[plain] = [_is_plain(chr(code), tokenizer) for code in np.flatnonzero(plain).tolist()]
+    plain[plain] = _are_plain(np.flatnonzero(plain).tolist(), tokenizer)
     # The line end is never plain, and must be the only such character of its line.
-    others = np.cumsum(~plain[codes])[codes == ord("\n")]
-    return np.diff(others, prepend=0) == 1
+    others = np.flatnonzero(~plain[codes])
+    return np.diff(np.flatnonzero(codes[others] == ord("\n")), prepend=-1) == 1
+
+
+def _are_plain(codes: list[int], tokenizer: Tokenizer) -> list[bool]:
+    """Whether each is a word as it stands, and no neighbour can make it anything else."""
+    known = _known_characters(tokenizer)
+    new = [chr(code) for code in codes if code not in known]
+    words = tokenizer.cut("\n".join(new)).split("\n") if new else []
+    for character, word in zip(new, words, strict=True):
+        is_word = word.strip(SEPARATOR) == character
+        known[ord(character)] = is_word and bool(_NEVER_COMBINES.match(character))
+    return [known[code] for code in codes]
 
 
 @cache
-def _is_plain(character: str, tokenizer: Tokenizer) -> bool:
-    """Whether it is a word as it stands, and no neighbour can make it anything else."""
-    return bool(regex.match(_NEVER_COMBINES, character)) and tokenizer(character) == [character]
+def _known_characters(tokenizer: Tokenizer) -> dict[int, bool]:
+    return {ord("\n"): False}
 
 
 def _scan(text: bytes, rules: _ByteRules, table: StringTable) -> Ints:
@@ -111,13 +142,15 @@ def _scan(text: bytes, rules: _ByteRules, table: StringTable) -> Ints:
     numbers: list[Ints] = [np.empty(0, np.int32)]
     position = 0
     while position < len(data):
-        position, found = _split(data, position, rules.folded, folded, starts, ends)
+        position, found = _split(data, position, rules.folded, rules.ranges, folded, starts, ends)
         numbers.append(table.add(Strings(folded, starts[:found], ends[:found])))
     return np.concatenate(numbers)
 
 
 def _unspaced_percent(text: bytes) -> int:
     sample = text[:_SAMPLE_BYTES].decode("utf-8", "ignore")
+    if not _FAR_SCRIPT.search(sample):
+        return 0
     return 100 * sum(map(len, regex.findall(_UNSPACED, sample))) // max(len(sample), 1)
 
 
@@ -126,9 +159,26 @@ def _is_letter(folded: int) -> bool:
     return folded != _GAP and folded != _LINE_BYTE and folded != _DOCUMENT_BYTE
 
 
+@inline
+def _fold(part: Bytes, ranges: Bytes, out: Bytes) -> None:
+    for at in range(len(part)):
+        out[at] = _GAP
+    for row in range(len(ranges)):
+        first, extent, mask, addend = ranges[row, 0], ranges[row, 1], ranges[row, 2], ranges[row, 3]
+        for at in range(len(part)):
+            inside = np.uint8(0xFF) * (np.uint8(part[at] - first) <= extent)
+            out[at] ^= inside & (((part[at] & mask) + addend) ^ _GAP)
+
+
 @kernel
 def _split(
-    data: Bytes, first: int, folding: Bytes, folded: Bytes, starts: Array, ends: Array
+    data: Bytes,
+    first: int,
+    folding: Bytes,
+    ranges: Bytes,
+    folded: Bytes,
+    starts: Array,
+    ends: Array,
 ) -> tuple[int, Whole]:
     """Fold the next part of `data` into `folded`, and find the forms there.
 
@@ -138,8 +188,8 @@ def _split(
     while last < len(data) and _is_letter(folding[data[last - 1]]):
         last += 1
     part = data[first:last]
-    for position in range(len(part)):
-        folded[position] = folding[part[position]]
+    for start in range(0, len(part), _FOLD_BYTES):
+        _fold(part[start : start + _FOLD_BYTES], ranges, folded[start:])
     folded[len(part) : len(part) + _STRETCH] = _GAP
     started = ended = after_letter = after_inside = np.uint64(0)
     one, top = np.uint64(1), np.uint64(_STRETCH - 1)
@@ -174,7 +224,7 @@ def _count_words(forms: Ints, starts: Ints, ends: Ints, words: Ints, size: int) 
     form_counts = np.zeros(len(starts), np.int32)
     for form in forms:
         form_counts[np.uint32(form)] += 1
-    counts = np.zeros(size, np.int64)
+    counts = np.zeros(size, np.int32)
     for form in range(len(starts)):
         for position in range(starts[form], ends[form]):
             counts[words[position]] += form_counts[form]
@@ -182,15 +232,24 @@ def _count_words(forms: Ints, starts: Ints, ends: Ints, words: Ints, size: int) 
 
 
 @kernel
-def _expand(forms: Ints, starts: Ints, ends: Ints, words: Ints, ids: Ints) -> None:
-    written = 0
+def _expand(
+    forms: Ints, starts: Ints, ends: Ints, words: Ints, short_ids: Array, long_ids: Ints
+) -> None:
+    """Write the ids of each form. A word that is skipped has -1."""
+    single = np.full(len(starts), ESCAPE, np.uint16)
+    for form in range(len(starts)):
+        if ends[form] == starts[form] + 1 and 0 <= words[starts[form]] < ESCAPE:
+            single[form] = words[starts[form]]
+    written = escaped = np.uint64(0)
     for form in forms:
-        # A form that has an id of its own is that one word.
-        if words[np.uint32(form)] >= 0 and starts[np.uint32(form)] == form:
-            ids[written] = words[np.uint32(form)]
-            written += 1
+        if single[np.uint32(form)] != ESCAPE:
+            short_ids[written] = single[np.uint32(form)]
+            written += np.uint64(1)
             continue
         for position in range(starts[form], ends[form]):
             if words[position] >= 0:
-                ids[written] = words[position]
-                written += 1
+                short_ids[written] = min(words[position], ESCAPE)
+                written += np.uint64(1)
+            if words[position] >= ESCAPE:
+                long_ids[escaped] = words[position]
+                escaped += np.uint64(1)
