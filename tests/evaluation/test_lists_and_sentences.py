@@ -36,13 +36,15 @@ def test_synonyms(vectors, tmp_path, monkeypatch, sample):
     words = vectors.words
     listed = {w: [words[(n + k * TOPICS) % SIZE] for k in (1, 2)] for n, w in enumerate(words)}
     rows = [(word, " ".join([*synonyms, "absent"])) for word, synonyms in listed.items()]
+    rows[201] = (words[201], listed[words[201]][0].upper())  # a name
     path = write(tmp_path / "thesaurus", [*rows, ("absent", words[0])])
     report = ws.evaluate(vectors, on=path, top=800)
     of_other_stem = {
         word: [each for each in listed[word] if each[:4] != word[:4]]
         for word in words[200:800]
-        if len(word) > 3
+        if len(word) > 3 and word != words[201]
     }
+    del listed[words[201]][1]
     for score, gold in zip(report.scores, (of_other_stem, listed), strict=True):
         asked = sorted(word for word in gold if gold[word])
         assert (score.covered, score.total) == (len(asked), SIZE + 1)

@@ -23,7 +23,7 @@ from wordspectra.evaluation.item_sets import (
 )
 from wordspectra.formats.sets.analogies import holds_analogies, parse_analogies
 from wordspectra.formats.sets.pairs import is_rated, parse_pairs
-from wordspectra.formats.sets.word_lists import WordList
+from wordspectra.formats.sets.word_lists import Entry, WordList
 from wordspectra.formats.sets.word_rows import (
     SAMPLE_LINES,
     Lines,
@@ -65,11 +65,21 @@ def _load(source: PathLike, encoding: str, kind: SetKind | None) -> list[ItemSet
         case "synonyms":
             entries = WordList(lines, path).synonyms()
             items = ListSet.items_of(entries)
-            return [SynonymSet(name, items, entries, other_stem) for other_stem in (True, False)]
+            return [
+                SynonymSet(name, items, [*map(_without_names, entries)], other_stem=True),
+                SynonymSet(name, items, entries, other_stem=False),
+            ]
     pairs, ratings = parse_pairs(item_rows(lines), path)
     are_long = median(max(len(side.split()) for side in pair) for pair in pairs) > _PHRASE_WORDS
     are_sentences = kind == "sentences" if kind else are_long
     return [(SentenceSet if are_sentences else PairSet)(name, pairs, np.array(ratings))]
+
+
+def _without_names(entry: Entry) -> Entry:
+    """Among the synonyms of a word in lower case, one with a capital is a name."""
+    if not "".join(entry.words).islower():
+        return entry
+    return Entry(entry.words, tuple(word for word in entry.related if word == word.lower()))
 
 
 def _recognise(lines: Lines, path: PathLike) -> SetKind:
