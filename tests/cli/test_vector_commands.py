@@ -4,6 +4,7 @@ import numpy as np
 
 from wordspectra import Embeddings, load
 from wordspectra.formats.container import write_container
+from wordspectra.vectors.spelling import Spelling
 
 
 def test_nearest_as_a_table_and_as_json(cli, vectors, native):
@@ -36,6 +37,37 @@ def test_nearest_beside_other_vectors(cli, vectors, native, tmp_path):
     assert cli(*command).stdout.splitlines()[1].split() == [before[0], after[0]]
 
 
+def test_nearest_to_a_basket(cli, vectors, native, tmp_path):
+    everything = vectors.nearest(["w1", "w2"], together=True, popularity=0.5).words
+    (tmp_path / "seen.txt").write_text(f"{everything[0]}\nw3,w4\n")
+    options = ["--together", "--popularity", 0.5, "--exclude", tmp_path / "seen.txt", "--json"]
+    done = cli("nearest", native, "w1", "w2", *options, "--top", 9)
+    (result,) = json.loads(done.stdout)
+    assert result["query"] == ["w1", "w2"]
+    assert [neighbor["word"] for neighbor in result["neighbors"]] == everything[1:]
+    assert "1 of the 2 lines of --exclude" in done.stderr
+
+
+def test_nearest_for_every_word(cli, vectors, native, tmp_path):
+    cli("nearest", native, "--all", "-o", tmp_path / "near.tsv", "--top", 1)
+    lines = (tmp_path / "near.tsv").read_text("utf-8").splitlines()
+    assert len(lines) == 1 + len(vectors)
+    assert lines[2].split("\t")[:3] == ["paris", "1", vectors.nearest("paris").words[0]]
+    assert "name it with -o" in cli("nearest", native, "--all", fails=True).stderr
+
+
+def test_convert_can_shrink_a_file_but_not_over_itself(cli, vectors, tmp_path):
+    path, tables = tmp_path / "v.safetensors", {"table": np.ones(9)}
+    whole = Embeddings(vectors.words, vectors.matrix, spelling=Spelling(tables), projection=tables)
+    whole.save(path)
+    command = ["convert", path, path, "--quantize", "--no-spelling", "--no-projection"]
+    assert "--force" in cli(*command, fails=True).stderr
+    cli(*command, "--force")
+    facts = json.loads(cli("info", path, "--json").stdout)
+    assert sorted(facts["arrays"]) == ["matrix", "scales", "words"]
+    assert facts["arrays"]["matrix"]["dtype"] == "int8"
+
+
 def test_analogy(cli, vectors, native):
     result = json.loads(cli("analogy", native, "w1", "w2", "w3", "--json").stdout)
     assert [n["word"] for n in result["neighbors"]] == vectors.analogy("w1", "w2", "w3").words
@@ -51,7 +83,7 @@ def test_mistakes_get_one_line(cli, native, tmp_path):
 def test_words_stay_text_in_any_locale(cli, tmp_path):
     Embeddings(["a", "\x1b[2J[red]é"], np.eye(2)).save(tmp_path / "v.bin")
     shown = cli("nearest", tmp_path / "v.bin", "a", env={"PYTHONIOENCODING": "ascii"}).stdout
-    assert "\\x1b[2J[red]\\xe9" in shown
+    assert "\\x1b[2J[red]é" in shown
 
 
 def test_convert_from_a_pipe_then_info(cli, tmp_path):
@@ -69,6 +101,8 @@ def test_info_describes_any_kind_of_our_files(cli, tmp_path):
     lines = [" ".join(line.split()) for line in cli("info", tmp_path / "c").stdout.splitlines()]
     assert {"kind corpus", "tokens 12,345", "method lle", "ids int64 [3]"} <= set(lines)
     assert "holds corpus" in cli("nearest", tmp_path / "c", "a", fails=True).stderr
+    (tmp_path / "c").write_bytes((tmp_path / "c").read_bytes()[:-1] + b"\1")
+    assert "is damaged" in cli("info", tmp_path / "c", fails=True).stderr
 
 
 def test_a_query_on_a_native_file_loads_nothing_heavy(cli, native):

@@ -1,16 +1,21 @@
 """Each export is read back by the program that it is for, and a failed one harms nothing."""
 
+import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+import tokenizers
 from gensim.models import KeyedVectors, Word2Vec
 from model2vec import StaticModel
+from tokenizers import models
 
 from wordspectra import Embeddings, WordspectraError, load
-from wordspectra.formats.vectors.files import FORMATS, check_output
+from wordspectra.formats.vectors.files import FORMATS
+from wordspectra.linalg.norms import unit_rows
 from wordspectra.tokens import Tokenizer
 
 TEXT = (
@@ -42,26 +47,17 @@ def test_gensim_objects_keep_counts_and_share_nothing(vectors):
     assert Embeddings.from_gensim(model).counts.tolist() == [5, 1]
 
 
-def test_spacy_init_vectors(vectors, tmp_path):
+def test_the_manual_has_spacy_find_capitalised_words(vectors, tmp_path, monkeypatch):
     import spacy
 
-    vectors.save(tmp_path / "v.txt")
-    subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "spacy",
-            "init",
-            "vectors",
-            "xx",
-            tmp_path / "v.txt",
-            tmp_path / "nlp",
-        ],
-        check=True,
-        capture_output=True,
-    )
-    vocabulary = spacy.load(tmp_path / "nlp").vocab
-    np.testing.assert_array_equal([vocabulary.get_vector(w) for w in vectors.words], vectors.matrix)
+    manual = (Path(__file__).parents[2] / "docs" / "from-gensim.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"## spaCy.*?```python(.*?)```", manual, re.DOTALL)[1], {"vectors": vectors})
+    np.testing.assert_array_equal(spacy.load("my-pipeline")("Paris")[0].vector, vectors["paris"])
+
+
+def assert_same_directions(first, second, tolerance=1e-4):
+    np.testing.assert_allclose(unit_rows(first), unit_rows(second), atol=tolerance)
 
 
 @pytest.mark.parametrize(
@@ -76,10 +72,8 @@ def test_model2vec_cuts_text_as_we_do(tmp_path, rules):
     vectors.save(tmp_path / "model", format="model2vec")
     model = StaticModel.from_pretrained(tmp_path / "model")
     assert model.tokenizer.encode(TEXT).tokens == tokens
-    np.testing.assert_array_equal(model.encode_as_sequence(f"{TEXT} unseen"), vectors[tokens])
-    np.testing.assert_allclose(
-        model.encode(f"{words[1]} " * 600 + f"{words[2]} " * 600), matrix[1:3].mean(0), atol=1e-4
-    )
+    texts = [f"{TEXT} unseen", f"{words[1]} " * 600 + f"{words[2]} " * 600]
+    assert_same_directions(model.encode(texts), vectors.embed(texts))
     assert not model.embedding[-1].any()
 
 
@@ -87,7 +81,51 @@ def test_model2vec_keeps_the_case_of_cased_vectors_and_takes_half(vectors, tmp_p
     vectors.save(tmp_path / "model", format="model2vec", half=True)
     model = StaticModel.from_pretrained(tmp_path / "model")
     assert model.embedding.dtype == np.float16
-    np.testing.assert_allclose(model.encode(["Apple", "apple"]), vectors.matrix[5:7], rtol=1e-3)
+    assert_same_directions(model.encode(["Apple", "apple"]), vectors.matrix[5:7], 1e-3)
+
+
+def test_model2vec_cuts_text_for_other_programs_vectors_as_embed_does(tmp_path):
+    words = (
+        ["the", ",", ".", "-", "'s", "n't", "did", "i", "like", "it", "doctor", "e-mail", "e", "mail", "u.s.", "u", "s", "well", "known", "c++", "c", "3.5"]
+    )
+    vectors = Embeddings(words, np.random.default_rng(0).standard_normal((len(words), 8)))
+    vectors.save(tmp_path / "model", format="model2vec")
+    texts = ["I didn't like it.", "the doctor’s E-mail, (U.S.)", "well-known - c++ 3.5, mail"]
+    model = StaticModel.from_pretrained(tmp_path / "model")
+    assert_same_directions(model.encode(texts), vectors.embed(texts))
+
+
+def test_our_model2vec_export_loads_as_it_was(vectors, tmp_path):
+    settings = {"tokenizer": {"lowercase": False}}
+    Embeddings(vectors.vocabulary, vectors.matrix, settings=settings).save(
+        tmp_path, format="model2vec"
+    )
+    loaded = load(tmp_path)
+    assert (loaded.words, loaded.settings) == (vectors.words, settings)
+    assert (loaded.counts == vectors.counts).all() and len(load(tmp_path, limit=5)) == 5
+    np.testing.assert_allclose(loaded.matrix, vectors.matrix, rtol=1e-6)
+    (tmp_path / "tokenizer.json").write_text("{")
+    with pytest.raises(WordspectraError, match="not a whole model2vec model"):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        models.WordPiece({"[UNK]": 0, "café": 1, "##s": 2, "tea": 3}),
+        models.Unigram([(token, -1) for token in ("[UNK]", "▁café", "s", "▁tea")], 0),
+        models.BPE({"[UNK]": 0, "ĠcafÃ©": 1, "s": 2, "Ġtea": 3}, [], unk_token="[UNK]"),
+    ],
+)
+def test_a_model_of_word_pieces_loads_and_is_not_replaced(vectors, tmp_path, pieces):
+    table = np.eye(2, dtype=np.float32)
+    mapping = np.array([0, 1, 0, 1])
+    model = StaticModel(table, tokenizers.Tokenizer(pieces), token_mapping=mapping)
+    model.save_pretrained(tmp_path)
+    loaded = load(tmp_path)
+    assert loaded.words == ["café", "##s", "tea"] and (loaded.matrix == table[mapping[1:]]).all()
+    with pytest.raises(WordspectraError, match="not an earlier model2vec export"):
+        vectors.save(tmp_path, format="model2vec")
 
 
 def test_projector_has_a_header_only_above_several_columns(vectors, tmp_path):
@@ -98,26 +136,44 @@ def test_projector_has_a_header_only_above_several_columns(vectors, tmp_path):
     assert metadata()[:2] == ["word\tcount", "the\t100010"]
     read = np.loadtxt(tmp_path / "vectors.tsv", np.float32, delimiter="\t")
     np.testing.assert_array_equal(read, vectors.matrix)
-    Embeddings(["new york", '"'], np.eye(2)).save(tmp_path, format="projector")
-    assert metadata() == ["new york", '"']
+    Embeddings(["new york", '"', "=cmd", '"@a"'], np.eye(4)).save(tmp_path, format="projector")
+    assert metadata() == ["new york", '"', "'=cmd", '\'"@a"']
     with pytest.raises(WordspectraError, match=r"'\\xa0'"):
         Embeddings(["\xa0"], np.eye(1)).save(tmp_path, format="projector")
 
 
-def test_outputs_that_cannot_work_are_refused_first(tmp_path):
+def test_outputs_that_cannot_work_are_refused(vectors, tmp_path):
     (tmp_path / "config.json").write_text("mine")
     for name, options, message in [
         ("v.csv", {}, "cannot tell a format"),
         ("v", {"format": "onnx"}, "choose from native"),
         ("v.txt", {"half": True}, "no half precision"),
+        ("v.txt", {"quantize": True}, "not quantised"),
+        ("v.safetensors", {"half": True, "quantize": True}, "choose one"),
+        ("config.json", {"format": "glove"}, "not vectors in that format"),
         ("v.safetensors.gz", {}, "not written as .gz"),
         ("missing/v.bin", {}, "create the folder"),
-        (".", {"format": "model2vec"}, "not from an earlier export"),
+        (".", {"format": "model2vec"}, "not an earlier model2vec export"),
         ("config.json", {"format": "projector"}, "is a file"),
     ]:
         with pytest.raises(WordspectraError, match=message):
-            check_output(tmp_path / name, **options)
+            vectors.save(tmp_path / name, **options)
     assert [path.name for path in tmp_path.iterdir()] == ["config.json"]
+
+
+def test_vectors_replace_only_their_own_format_and_never_what_they_came_from(vectors, tmp_path):
+    path = tmp_path / "v.bin"
+    vectors.save(path)
+    load(path).save(path)
+    for refused in (
+        lambda: vectors.save(path, format="glove"),
+        lambda: load(path, limit=9).save(path),
+        lambda: load(path).with_matrix(-vectors.matrix, {}).save(path),
+    ):
+        with pytest.raises(WordspectraError, match="give force"):
+            refused()
+    load(path, limit=9).save(path, force=True)
+    assert len(load(path)) == 9
 
 
 # A cap on file size stops a write part-way: with an error, as a full disk does, or with a signal.

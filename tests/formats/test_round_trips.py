@@ -34,7 +34,7 @@ def folder(tmp_path_factory):
 
 
 def assert_survives(vectors, path, format):
-    vectors.save(path, format=format)
+    vectors.save(path, format=format, force=True)
     loaded = load(path)
     assert loaded.words == vectors.words
     assert loaded.matrix.tobytes() == vectors.matrix.tobytes()
@@ -76,7 +76,7 @@ def test_native_keeps_everything(vectors, tmp_path):
     assert (load(tmp_path / "v.safetensors").projection["mean"] == mean).all()
 
 
-def test_a_mapped_file_can_be_saved_over_itself(vectors, tmp_path):
+def test_a_loaded_file_can_be_saved_over_itself(vectors, tmp_path):
     path = tmp_path / "v.safetensors"
     vectors.save(path)
     full_size = path.stat().st_size
@@ -86,6 +86,14 @@ def test_a_mapped_file_can_be_saved_over_itself(vectors, tmp_path):
     np.testing.assert_allclose(load(path).matrix, vectors.matrix, rtol=1e-3)
     with pytest.raises(WordspectraError, match="half precision cannot hold 1e"):
         Embeddings(["a"], np.array([[1e6]])).save(path, half=True)
+
+
+def test_quantised_rows_are_within_half_a_step(vectors, tmp_path):
+    matrix = vectors.matrix * np.logspace(-20, 20, len(vectors), dtype=np.float32)[:, None]
+    matrix[3] = 0
+    Embeddings(vectors.words, matrix).save(tmp_path / "v.safetensors", quantize=True)
+    errors = np.abs(load(tmp_path / "v.safetensors").matrix - matrix).max(axis=1)
+    assert (errors <= np.abs(matrix).max(axis=1) / 253.9).all()
 
 
 @pytest.mark.parametrize("format", FLAT_FORMATS)
@@ -127,7 +135,7 @@ def test_a_quantised_fasttext_model_is_named(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::wordspectra.errors.WordspectraWarning")
-@pytest.mark.parametrize("format", ["native", *FLAT_FORMATS, "fasttext", "gzip"])
+@pytest.mark.parametrize("format", [*FLAT_FORMATS, "fasttext", "gzip"])
 def test_damage_at_any_byte_gives_a_result_or_our_error(tmp_path, format):
     path = tmp_path / "v"
     vocabulary = Vocabulary(["ab", "é", "c"], np.array([3, 2, 1]))

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import pickle
+import re
 import struct
 import tracemalloc
 import zipfile
@@ -71,6 +72,38 @@ def test_binary_with_and_without_newlines(read, end):
     content = binary([word.encode() for word in WORDS], matrix, end)
     assert_reads_as(read(content), WORDS, matrix)
     assert_reads_as(read(gzip.compress(content), limit=1), WORDS[:1], matrix[:1])
+
+
+@pytest.mark.parametrize("end", [b"", b"\n"])
+@pytest.mark.parametrize("dim", [4, 20, 300])
+def test_binary_words_that_hold_spaces(read, end, dim):
+    words = ["a b", "the", "new york", "new", "abc def", "café au lait", "a  b", " ", "route 66"]
+    matrix = np.random.default_rng(dim).standard_normal((len(words), dim), np.float32)
+    assert_reads_as(read(binary([word.encode() for word in words], matrix, end)), words, matrix)
+
+
+@pytest.mark.parametrize("scale", [1e-20, 1e-3, 1e15])
+def test_floats_that_look_like_a_further_word_stay_floats(read, scale):
+    words = [f"w{n}" for n in range(20_000)]
+    matrix = np.random.default_rng(0).standard_normal((len(words), 16), np.float32) * scale
+    assert_reads_as(read(binary([word.encode() for word in words], matrix, b"")), words, matrix)
+
+
+QUOTED = re.sub(r"(?m)^(\S+)", r'"\1"', GLOVE)
+TABLES = {
+    "R without quotes": f"V1  V2  V3\n{GLOVE}",
+    "R": f'"V1" "V2" "V3"\n{QUOTED}',
+    "R without column names": QUOTED,
+    "R with col.names=NA": f'"" "X1" "X2" "X3"\n{QUOTED}',
+    "a heading for the words too": f"word dim_1 dim_2 dim_3\n{GLOVE}",
+    "pandas": f"\t0\t1\t2\n{GLOVE}".replace(" ", "\t"),
+    "pandas with a named index": f"word 0 1 2\n{GLOVE}",
+}
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_tables_from_r_and_pandas(read, table):
+    assert_reads_as(read(TABLES[table]))
 
 
 def test_files_longer_than_one_read(read):
@@ -159,6 +192,13 @@ REFUSALS = {
     "holds no vectors": "0 3\n",
     "line 4: a word is longer": GLOVE + "x" * 20_000 + " 1 2 3\n",
     "word 2: a word is longer": binary([b"a", b"x" * 20_000], MATRIX[:2]),
+    "sparse rows of index:value": "2 9\ncat 1:0.512 3:0.254 8:0.113\ndog 0:0.125 4:0.731\n",
+    "has sparse rows": "cat the:3 a:1\ndog the:2\n",
+    "line 2: it holds no numbers": "2 3\ncat 0.1,0.2,0.3\ndog 0.4,0.5,0.6\n",
+    "line 1: it holds no numbers; remove it if it is a title": f"My vectors\n{GLOVE}",
+    "line 3: 'x' has 1 numbers": "V1 V2 V3\na 1 2 3\nx 1\nb 4 5 6\n",
+    "numbers but no words": "0.25 0.5 1\n-1.5e-01 2 3\n",
+    "row numbers before its words": "word 0 1\n0 the 0.5 1\n1 cat 2 3\n",
     "pickle": pickle.dumps({"a": 1}),
     "Git LFS": "version https://git-lfs.github.com/spec/v1\nsize 12\n",
     "older than version 11": struct.pack("<12i", 10, 5, 5, 5, 5, 1, 2, 2, 1000, 3, 6, 100),

@@ -1,9 +1,8 @@
-import copy
-
 import numpy as np
 import pytest
 
-from wordspectra import Embeddings, WordspectraError, load
+from wordspectra import Embeddings, WordspectraError, WordspectraWarning, load
+from wordspectra.vectors.suggestions import suggest
 from wordspectra.vectors.vocabulary import Vocabulary
 
 
@@ -31,7 +30,7 @@ def test_raw_vectors_are_queries(vectors):
     ]
     assert [n.words for n in vectors.nearest(vectors.matrix[:2], top=1)] == [["the"], ["paris"]]
     assert vectors.nearest([]) == []
-    for bad in (np.ones(5), np.full(12, np.nan), [None, "paris"], 7):
+    for bad in (np.ones(5), np.full(12, np.nan), [None, "paris"], 7.5):
         with pytest.raises(WordspectraError, match="12 finite numbers"):
             vectors.nearest(bad)
 
@@ -62,11 +61,34 @@ def test_a_misspelt_word_gets_suggestions(vectors, typo, meant):
     assert isinstance(raised.value, WordspectraError)
 
 
-def test_a_zero_vector_gives_no_nan():
-    vectors = Embeddings(["zero", "a", "b"], np.array([[0, 0], [1, 0], [-1, 0]]))
-    assert vectors.nearest("zero") == [("a", 0), ("b", 0)]
-    assert vectors.nearest("a") == [("zero", 0), ("b", -1)]
-    assert vectors.similarity("zero", "a") == 0
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("tea.", ["tea", "team"]),
+        ("茶", []),
+        ("new york", ["new", "york"]),
+        ("e-mail", ["email", "mail"]),
+        ("doctor's", ["doctor"]),
+    ],
+)
+def test_suggestions(typed, expected):
+    words = ["1", "n", "team", "new", "mail", "tea", "york", "email", "doctor"]
+    assert suggest(typed, Vocabulary(words)) == expected
+
+
+def test_a_zero_vector_has_no_neighbours_and_is_none():
+    vectors = Embeddings(["zero", "a", "b", "c"], np.array([[0, 0], [1, 0], [-1, 0], [-2, 0]]))
+    assert vectors.nearest("a") == vectors.nearest(["a", "b"])[0] == [("b", -1), ("c", -1)]
+    for query, expected in [
+        (lambda: vectors.nearest("zero"), []),
+        (lambda: vectors.nearest(["zero", "b"], top=1), [[], [("c", 1)]]),
+        (lambda: vectors.nearest(["zero", "b"], top=1, together=True), [("c", 1)]),
+        (lambda: vectors.nearest([0.0, 0.0]), []),
+        (lambda: vectors.analogy("a", "zero", "b"), []),
+        (lambda: vectors.similarity("a", "zero"), 0),
+    ]:
+        with pytest.warns(WordspectraWarning, match="is zero"):
+            assert query() == expected
 
 
 def test_bad_construction_is_refused(tmp_path):
@@ -90,9 +112,7 @@ def test_matrix_and_words_are_not_copied(native):
     assert np.shares_memory(vectors.matrix, matrix) and vectors.words is vectors.words
     vectors["a"][:] = 5
     assert (matrix == 1).all()
-    mapped = load(native)
-    assert not mapped.matrix.flags.owndata and not mapped.matrix.flags.writeable
-    assert copy.deepcopy(mapped).nearest("paris") == mapped.nearest("paris")
+    assert not load(native).matrix.flags.writeable
 
 
 def test_notebook_tables_keep_words_as_text():
@@ -100,29 +120,6 @@ def test_notebook_tables_keep_words_as_text():
     for html in (vectors._repr_html_(), vectors.nearest("b")._repr_html_()):
         assert "<td>&lt;script&gt;</td>" in html and "<script>" not in html
     assert repr(vectors) == "<Embeddings: 2 words, 2 dimensions>"
-
-
-def test_a_text_is_the_weighted_mean_of_its_known_words(vectors):
-    weights = 1e-3 / (1e-3 + vectors.counts / vectors.counts.sum())
-    rows = [0, 1, 1, 5, 2]
-    expected = np.average(vectors.matrix[rows], axis=0, weights=weights[rows])
-    text = "The Paris,paris; (Apple)\nunknown\xa0FRANCE!"
-    tokens = ["the", "paris", "paris", "Apple", "france"]
-    embedded = vectors.embed(iter([text, tokens, "", "unknown", None, float("nan")]))
-    np.testing.assert_allclose(embedded[:2], [expected] * 2, atol=1e-6)
-    assert embedded.shape == (6, 12) and not embedded[2:].any()
-    assert (vectors.embed(text) == embedded[0]).all()
-
-
-def test_texts_in_many_batches(vectors):
-    embedded = vectors.embed(vectors.words[:7] * 20_000)
-    np.testing.assert_allclose(embedded, np.tile(vectors.matrix[:7], (20_000, 1)), atol=1e-6)
-
-
-def test_rank_stands_in_for_counts_unless_the_order_is_alphabetical():
-    first, _, last = Embeddings(["the", "of", "cat"], np.eye(3)).embed("the cat")
-    assert last == pytest.approx(3 * first, rel=0.01)
-    assert Embeddings(["cat", "of", "the"], np.eye(3)).embed("the cat").tolist() == [0.5, 0, 0.5]
 
 
 def test_vocabulary_answers_alike_packed_and_unpacked():

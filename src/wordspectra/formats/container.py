@@ -135,18 +135,23 @@ def is_container(path: PathLike) -> bool:
 
 def container_kind(path: PathLike) -> str | None:
     """The kind of one of our files, or None for any other file."""
-    return _open(path, math.inf).header["kind"] if is_container(path) else None
+    return _open(path).header["kind"] if is_container(path) else None
 
 
 def read_container(path: PathLike, kind: str, version: int) -> Container:
     """Open a file of this `kind`, in any format version up to `version`."""
-    container = _open(path, version)
+    container = _open(path)
     if (found := container.header["kind"]) != kind:
         raise WordspectraError(f"{path} holds {found}, but {kind} is needed here")
+    if (found_version := container.header["format_version"]) > version:
+        raise WordspectraError(
+            f"{path} has format version {found_version}, and this release reads up to {version}: "
+            "upgrade wordspectra"
+        )
     return container
 
 
-def _open(path: PathLike, newest: float) -> Container:
+def _open(path: PathLike) -> Container:
     try:
         file = HeldFile(path)
         text = _header_text(file)
@@ -168,10 +173,10 @@ def _open(path: PathLike, newest: float) -> Container:
         raise WordspectraError(f"cannot read {path}: {error.strerror or error}") from error
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise damaged(path, "its header cannot be read") from error
-    if version > newest:
+    if not is_sound and version > _FIRST_WITH_CHECKSUMS:
         raise WordspectraError(
-            f"{path} {'' if is_sound else 'is damaged, or '}has format version {version}, and "
-            f"this release reads up to {newest}: upgrade wordspectra"
+            f"{path} is damaged, or has format version {version} and is checked in a later way: "
+            "copy it again, or upgrade wordspectra"
         )
     if not is_sound:
         raise damaged(path, "its header does not match its checksum")

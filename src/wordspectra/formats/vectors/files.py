@@ -25,10 +25,10 @@ from wordspectra.formats.text.textfile import (
 )
 from wordspectra.formats.vectors import fasttext, model2vec, native, projector
 from wordspectra.formats.vectors.data import VectorData
+from wordspectra.formats.vectors.text_layouts import is_number
 from wordspectra.formats.vectors.word2vec_binary import read_binary, write_binary
 from wordspectra.formats.vectors.word2vec_text import (
     HEADER,
-    is_number,
     read_text_vectors,
     write_text_vectors,
 )
@@ -105,7 +105,8 @@ def _is_binary(body: bytes, dim: int) -> bool:
     has_controls = bool(re.search(rb"[\0-\x08\x0e-\x1f]", body[:4096]))
     if b" " not in line or numbers >= min(dim, 2):
         return False
-    return has_controls or (not numbers and not line.isspace())
+    has_decimals = re.search(rb"\d[.,:]\d", line) is not None
+    return has_controls or not (numbers or has_decimals or line.isspace())
 
 
 def _as_utf8(start: bytes, rest: Iterator[bytes], path: PathLike, encoding: str) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 import re
 
+from wordspectra.formats.results import FORMULA
 from wordspectra.formats.vectors.data import VectorData, unwritable
 from wordspectra.formats.vectors.packed_words import check_encodable
 from wordspectra.formats.vectors.word2vec_text import write_numbers
@@ -22,6 +23,8 @@ KIND = Kind(
 )
 # The projector splits at tabs and line ends, and passes over a line that looks blank.
 _MISREAD = re.compile(r"[\t\n\r]|\A[\s\ufeff]*\Z")
+# A spreadsheet would run such a word, even from inside quotes, unless an apostrophe leads it.
+_FORMULA = re.compile(FORMULA.replace("^", '^"?', 1))
 
 
 def write_projector(path: PathLike, data: VectorData) -> None:
@@ -29,6 +32,7 @@ def write_projector(path: PathLike, data: VectorData) -> None:
     check_encodable(lines)
     for word in filter(_MISREAD.search, lines):
         raise unwritable(word, "the projector would pair later words with the wrong rows")
+    lines = [f"'{word}" if _FORMULA.match(word) else word for word in lines]
     if data.counts is not None:  # a header is expected only above several columns
         lines = ["word\tcount", *map("{}\t{}".format, lines, data.counts.tolist())]
     with atomic_folder(path, KIND) as (vectors, metadata, config):

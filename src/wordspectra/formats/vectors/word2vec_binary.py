@@ -23,6 +23,10 @@ from wordspectra.runtime.threads import blocks
 
 _FLOAT = np.dtype("<f4")
 _WRITE_VALUES = 1 << 18
+# Zero, or by its last byte a size from 1e-14 to 1e10. Most floats that are read askew are neither.
+_LIKELY_FLOAT = rb"(?:...[\x28-\x4f\xa8-\xcf]|\0\0\0[\0\x80])"
+_FLOATS_JUDGED = 16
+_FURTHER_WORD = rb"[^\0- ]{0,200}+ "
 
 
 def read_binary(
@@ -32,8 +36,7 @@ def read_binary(
     check_dim(dim, path)
     wanted = count if limit is None else min(count, limit)
     width = dim * _FLOAT.itemsize
-    # Captures a word with its space, or nothing for an unfinished record at the end.
-    record = re.compile(rb"(\n?+[^ ]{0,%d}+ ).{%d}|.+" % (MAX_WORD_BYTES, width), re.DOTALL)
+    record = _record_pattern(dim)
     words: list[str] = []
     values = bytearray()
     rest = b""
@@ -45,8 +48,8 @@ def read_binary(
         if found := found[: wanted - len(words)]:
             ends = np.cumsum(np.fromiter(map(len, found), np.int64, len(found)) + width)
             values += sliding_window_view(np.frombuffer(rest, np.uint8), width)[ends - width].data
-            spelt = b"".join(found).removeprefix(b"\n").replace(b" \n", b" ")
-            words += decode_words(spelt, b" ", path, encoding)
+            spelt = b"\n".join([*found, b""]).removeprefix(b"\n").replace(b" \n\n", b" \n")
+            words += decode_words(spelt, b" \n", path, encoding)
             rest = rest[ends[-1] :]
         if len(words) == wanted:
             break
@@ -61,6 +64,18 @@ def read_binary(
         )
     matrix = np.frombuffer(values, _FLOAT).reshape(-1, dim)
     return checked(words, matrix, path, "word {}".format)
+
+
+def _record_pattern(dim: int) -> re.Pattern[bytes]:
+    """Captures a word with its space, or nothing for an unfinished record at the end.
+
+    gensim writes a phrase with its spaces. So a word goes on where text and a space come next,
+    and likely floats start after those but not before them.
+    """
+    floats = b"%b{%d}" % (_LIKELY_FLOAT, min(dim, _FLOATS_JUDGED))
+    further = b"(?=%b)(?!%b)(?:%b){1,50}?(?=%b)" % (_FURTHER_WORD, floats, _FURTHER_WORD, floats)
+    word = rb"\n?+[^ ]{0,%d}+ (?:%b)?+" % (MAX_WORD_BYTES, further)
+    return re.compile(b"(%b).{%d}|.+" % (word, dim * _FLOAT.itemsize), re.DOTALL)
 
 
 def write_binary(file: BinaryIO, data: VectorData) -> None:

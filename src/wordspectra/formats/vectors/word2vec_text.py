@@ -24,6 +24,12 @@ from wordspectra.formats.vectors.data import (
     spaceless,
     word_too_long,
 )
+from wordspectra.formats.vectors.text_layouts import (
+    check_dense,
+    column_names_length,
+    is_number,
+    plain_words,
+)
 from wordspectra.runtime.atomic import PathLike
 from wordspectra.runtime.progress import stage
 from wordspectra.runtime.threads import blocks, ordered_map
@@ -38,23 +44,8 @@ def read_text_vectors(pieces: Iterable[bytes], path: PathLike, limit: int | None
     """Read UTF-8 `pieces`, cut anywhere. The last `dim` fields of a line are its numbers."""
     chunks = _whole_lines(pieces, path)
     start = next(chunks, b"")
-    line = 1
-    count = None
-    if header := HEADER.match(start):
-        count, dim = int(header[1]), int(header[2])
-        line += header[0].count(b"\n")
-        start = start[header.end() :]
-        if count > 1 and (usual := _usual_dim(start)) > dim:
-            raise WordspectraError(
-                f"{path} has {usual} numbers a line, but its header says {dim}: mend the header"
-            )
-    elif not start.strip():
-        raise WordspectraError(f"{path} is empty")
-    elif not (dim := _usual_dim(start)):
-        raise WordspectraError(
-            f"{path} is not a file of vectors: each line should hold a word and then its numbers, "
-            "with spaces between them and a point for decimals"
-        )
+    count, dim, end = _read_header(start, path)
+    line, start = 1 + start.count(b"\n", 0, end), start[end:]
     check_dim(dim, path)
     words: list[str] = []
     values = bytearray()
@@ -91,15 +82,31 @@ def read_text_vectors(pieces: Iterable[bytes], path: PathLike, limit: int | None
         chunk = bisect_right(first_rows, number - 1) - 1
         return f"line {first_lines[chunk][number - 1 - first_rows[chunk]]}"
 
-    return checked(words, np.frombuffer(values, np.float32).reshape(-1, dim), path, place)
+    matrix = np.frombuffer(values, np.float32).reshape(-1, dim)
+    return checked(plain_words(words, path), matrix, path, place)
 
 
-def is_number(field: bytes) -> bool:
-    try:
-        float(field)
-    except ValueError:
-        return False
-    return True
+def _read_header(start: bytes, path: PathLike) -> tuple[int | None, int, int]:
+    """The number of words if a header gives it, the dimensions, and where the first row starts."""
+    header = HEADER.match(start)
+    end = header.end() if header else 0
+    check_dense(start[end:], path)
+    usual = _usual_dim(start[end:])
+    if header:
+        count, dim = int(header[1]), int(header[2])
+        if count > 1 and usual > dim:
+            raise WordspectraError(
+                f"{path} has {usual} numbers a line, but its header says {dim}: mend the header"
+            )
+        return count, dim, end
+    if not start.strip():
+        raise WordspectraError(f"{path} is empty")
+    if not usual:
+        raise WordspectraError(
+            f"{path} is not a file of vectors: each line should hold a word and then its numbers, "
+            "with spaces or tabs between them and a point for decimals"
+        )
+    return None, usual, column_names_length(start, usual)
 
 
 def _whole_lines(pieces: Iterable[bytes], path: PathLike) -> Iterator[bytes]:
@@ -135,7 +142,7 @@ def _usual_dim(text: bytes) -> int:
             numbers = sum(1 for _ in takewhile(is_number, fields))
             is_scored_pair = numbers == 1 < len(fields)
             votes[0 if is_scored_pair else numbers] += 1
-    return votes.most_common(1)[0][0] if votes else 0
+    return max(votes, key=lambda dim: (votes[dim], dim > 0), default=0)
 
 
 def _parse_lines(
@@ -197,6 +204,11 @@ def _parse_line(line: bytes, dim: int, path: PathLike, number: int) -> tuple[str
         raise word_too_long(path, f"line {number}")
     word = spelt.decode("utf-8", "surrogateescape")
     where = f"{path}, line {number}"
+    if len(fields) < dim and not any(map(is_number, fields)):
+        raise WordspectraError(
+            f"{where}: it holds no numbers; remove it if it is a title or a comment, "
+            f"or write its {dim} numbers with spaces between them and a point for decimals"
+        )
     if len(fields) < dim:
         raise WordspectraError(
             f"{where}: {word[:80]!r} has {len(fields)} numbers, not {dim}; "
