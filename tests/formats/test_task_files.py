@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
-from wordspectra import WordspectraError
-from wordspectra.formats.sets.conll import Sentence, iob2_tags, mentions_of, read_conll
+from wordspectra.errors import WordspectraError, WordspectraWarning
+from wordspectra.formats.sets.conll import Sentence, read_conll
+from wordspectra.formats.sets.entity_tags import iob2_tags, mentions_of
 from wordspectra.formats.sets.labelled import read_labelled
 
 TOKENS = ["New", "York", "Paris", "#", "O", "Zoë"]
@@ -21,6 +22,10 @@ SCHEMES = {
     "iob2": "B-LOC I-LOC B-LOC O O B-PER",
     "iobes": "B-LOC E-LOC S-LOC O O S-PER",
     "bilou": "B-LOC L-LOC U-LOC O O U-PER",
+    "underscores": "B_LOC I_LOC B_LOC O O B_PER",
+    "suffixes": "LOC-B LOC-I LOC-B O O PER-B",
+    "small letters": "b-LOC i-LOC b-LOC O O b-PER",
+    "inner entities after a bar": "B-LOC I-LOC|B-ORG B-LOC O O B-PER",
 }
 PAIRS = [("dull, and 'long'", "neg"), ("not my café", "neg"), ("it was so so", "ok")]
 PAIRS += [("just fine; really", "ok"), ("a fine film", "pos"), ("I loved it", "pos")]
@@ -53,9 +58,43 @@ def test_conll_as_saved(tmp_path, top):
 
 
 def test_conll_documents_and_named_columns(tmp_path):
-    block = conll("x {token} {tag} O") + "\n"
+    block = conll("x {token} O {tag}") + "\n"
     path = write(tmp_path, "a.txt", f"-DOCSTART- -X- O O\n\n{block * 2}-DOCSTART-\n{block}")
-    assert read_conll(path, column=2, label_column=3) == [[SENTENCE] * 2, [SENTENCE]]
+    assert read_conll(path, column=2, label_column=4) == [[SENTENCE] * 2, [SENTENCE]]
+
+
+@pytest.mark.parametrize("top", ["", "Token Tag\n"])
+@pytest.mark.parametrize(
+    ("tags", "types"),
+    [("PER PER O O LOC O", ["PER", "LOC"]), ("B I O O B O", ["ENTITY", "ENTITY"])],
+)
+def test_conll_tags_without_a_prefix_or_a_type(tmp_path, top, tags, types):
+    text = "".join(f"{token} NNP {tag}\n" for token, tag in zip(TOKENS, tags.split(), strict=True))
+    mentions = [(0, 2, types[0]), (4, 5, types[1])]
+    assert read_conll(write(tmp_path, "a.txt", top + text)) == [[Sentence(TOKENS, mentions)]]
+
+
+@pytest.mark.parametrize("layout", ["{token}\t{tag}", "{token} {tag}", "{n}\t{token}\tX\t{tag}"])
+def test_conll_blank_tokens_are_kept(tmp_path, layout):
+    rows = [("Ada", "B-PER"), (" ", "I-PER"), ("King", "I-PER"), ("", "O"), ("\xa0", "O")]
+    lines = (layout.format(n=n, token=token, tag=tag) for n, (token, tag) in enumerate(rows, 1))
+    assert read_conll(write(tmp_path, "a.txt", "\n".join(lines))) == [
+        [Sentence(["Ada", "", "King", "", "\xa0"], [(0, 3, "PER")])]
+    ]
+
+
+def test_conll_tokens_between_tabs_may_hold_spaces(tmp_path):
+    path = write(tmp_path, "a.txt", "in\tO\nHà Nội\tB-LOC\n")
+    assert read_conll(path) == [[Sentence(["in", "Hà Nội"], [(1, 2, "LOC")])]]
+
+
+@pytest.mark.parametrize(("inner", "mentions"), [("B-ORG", [(1, 2, "ORG")]), ("O", [])])
+def test_conll_nested_entities_give_the_outer_layer_and_say_so(tmp_path, inner, mentions):
+    text = conll("{n}\t{token}\t{tag}\tO").replace("I-LOC\tO", f"I-LOC\t{inner}")
+    path = write(tmp_path, "a.txt", "#\tnotes\t[2020-01-01]\n" + text)
+    with pytest.warns(WordspectraWarning, match="column 3 is read.*label_column"):
+        assert read_conll(path) == [[SENTENCE]]
+    assert read_conll(path, label_column=4) == [[Sentence(TOKENS, mentions)]]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +106,9 @@ def test_conll_documents_and_named_columns(tmp_path):
         ("the DT\ncat NN\n", "no column of entity tags"),
         (conll() + "Rome LOC\n", "line 7: 'Rome LOC' has no entity tag"),
         ("Rome LOC\n" + conll(), "line 1"),
-        (conll() + "O\n", "line 7: there is no token"),
+        ("Ada 1\nwrote 0\nit 0\n", "must be names"),
+        ("Ada B-NP 1\nwrote O 0\n", "must be names"),
+        ("1 B-PER\n2 O\n", "no words beside its tags"),
     ],
 )
 def test_conll_refusals(tmp_path, text, message):

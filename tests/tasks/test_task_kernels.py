@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 import torch
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from wordspectra.tasks import iobes, ngrams
+from wordspectra.tasks import iobes
 from wordspectra.tasks.adam import Adam
 from wordspectra.tasks.chain import ChainLoss, viterbi
 from wordspectra.tasks.convolution import TILE, WINDOW, MaxConvolution
 from wordspectra.tasks.layers import pick_sparsely
+from wordspectra.tasks.ngrams import Ngrams, fit_weights
 from wordspectra.tasks.token_runs import TokenRuns
 
 
@@ -20,10 +22,10 @@ def leaf(random, *shape):
     return torch.from_numpy(random.standard_normal(shape, np.float32)).requires_grad_()
 
 
-def assert_same_value_and_slopes(ours, theirs, inputs):
+def assert_same_value_and_gradients(ours, theirs, inputs):
     torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=1e-4)
-    slopes = [torch.autograd.grad(value, inputs) for value in (ours, theirs)]
-    torch.testing.assert_close(*slopes, atol=1e-4, rtol=1e-4)
+    gradients = [torch.autograd.grad(value, inputs) for value in (ours, theirs)]
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -43,7 +45,7 @@ def test_likelihood_and_viterbi_match_a_walk_over_every_path(seed):
         expected += totals.logsumexp(0) - totals[paths.index(tuple(tags[first:end]))]
         best += paths[totals.argmax()]
     ours = ChainLoss.apply(scores, transitions, tags, starts)
-    assert_same_value_and_slopes(ours / 2, expected / 2, [scores, transitions])
+    assert_same_value_and_gradients(ours / 2, expected / 2, [scores, transitions])
     assert viterbi(scores.detach().numpy(), transitions.detach().numpy(), starts).tolist() == best
 
 
@@ -65,7 +67,9 @@ def test_max_convolution_matches_conv1d(seed):
         [torch.conv1d(vectors[ids[a:b]].T, kernels).amax(1) for a, b in pairwise(starts)]
     )
     ours = MaxConvolution.apply(vectors, filters, ids.astype(np.uint32), starts, 2)
-    assert_same_value_and_slopes((ours * outer).sum(), (expected * outer).sum(), [vectors, filters])
+    assert_same_value_and_gradients(
+        (ours * outer).sum(), (expected * outer).sum(), [vectors, filters]
+    )
 
 
 def test_adam_matches_torch_for_dense_and_sparse_gradients():
@@ -82,20 +86,27 @@ def test_adam_matches_torch_for_dense_and_sparse_gradients():
     torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
 
 
-def test_ngram_classifier_matches_scikit_learn():
+@pytest.mark.parametrize(("count", "letters"), [(2, False), (3, True)])
+def test_ngram_classifier_matches_scikit_learn(monkeypatch, count, letters):
+    monkeypatch.setattr("wordspectra.tasks.ngrams._PASSES", 200)
     random = np.random.default_rng(0)
-    classes = random.integers(2, size=200)
-    texts = [[f"w{n}" for n in random.integers(c, 6 + c, random.integers(12))] for c in classes]
-    words = TokenRuns.of(texts)
-    present = ngrams.presence(words, ngrams.common_ngrams(words, 2))
-    counts = CountVectorizer(ngram_range=(1, 3)).fit_transform(map(" ".join, texts)).toarray()
-    features = counts[:, counts.sum(0) > 1] > 0
-    inside, outside = (
-        np.append(features[classes == c].sum(0), (classes == c).sum()) for c in (1, 0)
-    )
-    ratios = np.log((inside + 1) / (inside + 1).sum() / (outside + 1) * (outside + 1).sum())[:-1]
-    svm = LinearSVC(C=0.01, tol=1e-8).fit(features * ratios, classes)
-    lean = np.abs(np.append(svm.coef_, svm.intercept_)).mean()
-    expected = features * ratios @ (svm.coef_[0] + lean) + svm.intercept_
-    margins = present @ ngrams.fit_weights(present, classes, 2, random)
-    np.testing.assert_allclose(margins, np.stack([-expected, expected], 1), atol=2e-3)
+    classes = random.integers(count, size=200)
+    texts = [[f"word{n}" for n in random.integers(c, 6 + c, random.integers(12))] for c in classes]
+    ngrams = Ngrams(TokenRuns.of(texts), letters, threads=2)
+    present = ngrams.presence(ngrams.common(count), unit_length=True)
+    margins = present @ fit_weights(present, classes, count, random)
+
+    counters = [CountVectorizer(ngram_range=(1, 3))]
+    counters += [CountVectorizer(analyzer="char_wb", ngram_range=(4, 4))] * letters
+    counts = np.hstack([c.fit_transform(map(" ".join, texts)).toarray() for c in counters])
+    features = np.column_stack([counts[:, counts.sum(0) > 1] > 0, np.ones(200)])
+    for label in range(count):
+        inside, outside = (features[(classes == label) == is_in].sum(0) + 1 for is_in in (1, 0))
+        ratios = np.log(inside / inside.sum() / outside * outside.sum())
+        scales = np.append((ratios if count == 2 else np.abs(ratios) ** 0.5)[:-1], 1)
+        scaled = normalize(features) * scales
+        svm = LinearSVC(C=2, tol=1e-8, fit_intercept=False).fit(scaled, classes == label)
+        expected = svm.decision_function(scaled)
+        if count == 2:
+            expected += scaled[:, :-1].sum(1) * np.abs(svm.coef_).mean()
+        np.testing.assert_allclose(margins[:, label], expected, atol=2e-3)

@@ -1,13 +1,17 @@
 """How the tasks cut text, and what stands in for words that the vectors lack."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordspectra as ws
 from wordspectra.tasks.lexicon import Lexicon
-from wordspectra.tasks.segmenting import sentences, token_spans
+from wordspectra.tasks.sentences import sentences
+from wordspectra.tasks.token_runs import TokenRuns
+from wordspectra.vectors.segmenting import token_spans
 
 
 def lexicon(words, **options):
@@ -29,6 +33,19 @@ def test_text_is_cut_as_the_vectors_were(known, rules, expected):
     read = words.read(["", "Don’t e-mail it, C++!", " "])
     assert [read.forms[i] for i in read.ids] == expected.split()
     assert np.diff(read.starts).tolist() == [0, len(expected.split()), 0]
+
+
+def test_marks_that_the_vectors_rules_drop_can_be_kept():
+    read = lexicon("don't it", settings={"tokenizer": {}}).read(["Don’t, it's 👍 :-)"], marks=True)
+    assert [read.forms[i] for i in read.ids] == ["don't", ",", "it's", "👍", ":-)"]
+
+
+@settings(deadline=None)
+@given(st.lists(st.text("ab\0 \t\n\x1c\x85\xa0é\u2003😀") | st.just("\ud800 x")))
+def test_texts_are_split_as_python_splits_them(texts):
+    runs = TokenRuns.split(texts)
+    found = [[runs.forms[i] for i in runs.ids[a:b]] for a, b in pairwise(runs.starts)]
+    assert found == [text.split() for text in texts]
 
 
 def test_a_lacking_word_gets_its_parts_or_zeros():

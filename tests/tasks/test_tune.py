@@ -6,6 +6,7 @@ import sys
 import tracemalloc
 
 import numpy as np
+import polars as pl
 import pytest
 import torch
 from seqeval.metrics import classification_report, f1_score
@@ -123,12 +124,12 @@ def test_vectors_that_know_no_training_word_still_train():
         ("ner", {"train": [(["a", "b"], ["O"])]}, "item 0 of train"),
         ("ner", {"train": [(["a"], [3])]}, "not an entity tag"),
         ("ner", {"train": "sst2"}, "try wnut17"),
-        ("ner", {"epochs": 0}, "--epochs"),
+        ("ner", {"epochs": 0}, "epochs must be"),
         ("ner", {"network": "big"}, "paper or extended"),
         ("sentiment", {"train": []}, "no examples"),
         ("sentiment", {"train": [("a", "x"), ("b", "x")]}, "two or more"),
         ("sentiment", {"train": [("a", "pos"), ("b", "Pos")]}, "almost alike"),
-        ("sentiment", {"train": [("a", n) for n in range(30)]}, "--label-column"),
+        ("sentiment", {"train": [("a", n) for n in range(30)]}, "label_column"),
         ("sentiment", {"test": [("a", 1)]}, "same names in both"),
     ],
 )
@@ -159,15 +160,31 @@ def test_other_and_damaged_files_are_refused_as_models(tmp_path, sentiment):
     VECTORS.save(path)
     with pytest.raises(ws.WordspectraError, match="holds vectors"):
         ws.load_model(path)
-    sentiment.model.save(path)
-    whole = read_container(path, "model", 1)
+    sentiment.model.save(path, force=True)
+    whole = read_container(path, "model", 2)
     for name, version, header, message in (
-        ("newer", 2, whole.header, "upgrade"),
-        ("misfit", 1, whole.header | {"labels": ["one"]}, "damaged"),
+        ("newer", 3, whole.header, "upgrade"),
+        ("misfit", 2, whole.header | {"labels": ["one"]}, "damaged"),
     ):
         write_container(tmp_path / name, "model", version, header, whole.arrays)
         with pytest.raises(ws.WordspectraError, match=message):
             ws.load_model(tmp_path / name)
+    data = bytearray(path.read_bytes())
+    data[-1000] ^= 1
+    path.write_bytes(data)
+    with pytest.raises(ws.WordspectraError, match="damaged"):
+        ws.load_model(path)
+
+
+def test_saving_replaces_only_its_own_kind(tmp_path, sentiment):
+    for save in (sentiment.model.save, sentiment.save_predictions):
+        path = tmp_path / save.__name__
+        path.write_text("milk\neggs\n")
+        with pytest.raises(ws.WordspectraError, match="give force"):
+            save(path)
+        assert path.read_text() == "milk\neggs\n"
+        save(path, force=True)
+        save(path)
 
 
 def test_without_torch_the_message_is_the_install_command():
@@ -220,16 +237,23 @@ def test_sentiment_command_writes_every_output(cli, tmp_path):
     assert printed.splitlines()[1].split() == pair
     lines = cli("predict", "m", "test.tsv", cwd=tmp_path).stdout.splitlines()
     assert [line.split()[1] for line in lines] == found
+    cli("predict", "m", "test.tsv", "-o", "found.csv", cwd=tmp_path)
+    assert pl.read_csv(tmp_path / "found.csv")["label"].to_list() == found
+    refused = cli("predict", "m", "test.tsv", "-o", "train.tsv", cwd=tmp_path, fails=True)
+    assert "--force" in refused.stderr
 
 
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
-        ("--test b.tsv --predictions ./b.tsv", "would overwrite --test"),
+        ("--test b.tsv --predictions ./b.tsv", "it is also read, as b.tsv"),
+        ("--model b.tsv", "not a wordspectra model"),
         ("--predictions p", "give --test"),
         ("--model missing/m", "create the folder"),
     ],
 )
 def test_the_command_checks_its_outputs_before_any_work(cli, tmp_path, extra, message):
+    for name in ("a.tsv", "b.tsv"):
+        write_tsv(tmp_path / name, labelled(9))
     command = f"tune absent.txt --task sentiment --train a.tsv {extra}"
     assert message in cli(*command.split(), cwd=tmp_path, fails=True).stderr

@@ -1,15 +1,14 @@
 """`wordspectra tune`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordspectra.cli.output import on_terminal, show, show_json
+from wordspectra.cli.output import Force, on_terminal, show, show_json
 from wordspectra.errors import WordspectraError, require_extra
 from wordspectra.formats.text.textfile import ENCODING
-from wordspectra.runtime.atomic import check_writable
-from wordspectra.tasks.defaults import NETWORK, SEED, NetworkName, Task
+from wordspectra.runtime.outputs import check_outputs
+from wordspectra.tasks.defaults import SEED, NetworkName, Task
 
 
 def run(
@@ -21,7 +20,7 @@ def run(
     dev: str | None = None,
     test: str | None = None,
     freeze: bool = False,
-    network: NetworkName = NETWORK,
+    network: NetworkName | None = None,
     epochs: int | None = None,
     seed: int = SEED,
     output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
@@ -33,6 +32,7 @@ def run(
     label_column: str | None = None,
     encoding: str = ENCODING,
     threads: int | None = None,
+    force: Force = False,
     json: bool = False,
 ) -> None:
     """Train a named-entity or sentiment network on vectors.
@@ -52,9 +52,10 @@ def run(
     freeze
         Leave the vectors as they are.
     network
-        The paper's, or a stronger and slower one.
+        The paper's, to compare vectors, or the extended one, for the best predictions. By default
+        paper for ner and extended for sentiment.
     epochs
-        By default the task's usual number, or more for a small training set.
+        By default the network's usual number, or more for a small training set.
     seed
         The same seed gives the same result.
     output
@@ -79,49 +80,35 @@ def run(
         Print JSON.
     """
     require_extra("tasks", "torch")
-    from wordspectra.formats.vectors.files import check_output
-    from wordspectra.tasks.examples import sibling
+    from wordspectra.formats.container import stored_kind
+    from wordspectra.formats.vectors.files import vectors_kind
+    from wordspectra.tasks.examples import Reader
+    from wordspectra.tasks.models import KIND
     from wordspectra.tasks.neighbors import before_and_after
-    from wordspectra.tasks.tuning import tune
+    from wordspectra.tasks.tuning import predictions_kind, tune_on
     from wordspectra.vectors.embeddings import load
 
-    if predictions is not None and test is None and not sibling(train, "test"):
+    sets = Reader(task, column, label_column, encoding).read_sets(train, dev, test)
+    if predictions is not None and sets.test is None:
         raise WordspectraError("--predictions are those for the test set: give --test")
-    _check_distinct(
-        {"the vectors": vectors, "--train": train, "--dev": dev, "--test": test},
-        {"--output": output, "--model": model, "--predictions": predictions},
+    check_outputs(
+        (output, vectors_kind(format)),
+        (model, stored_kind(KIND)),
+        (predictions, predictions_kind(sets.labels)),
+        inputs=[vectors, *sets.files],
+        force=force,
     )
-    if output is not None:
-        check_output(output, format)
-    for path in (model, predictions):
-        if path is not None:
-            check_writable(path)
     given = load(vectors)
     for word in neighbors_of:
         if word not in given:
             raise WordspectraError(f"--neighbors-of {word}: that word is not in the vocabulary")
-    result = tune(
-        given,
-        task=task,
-        train=train,
-        dev=dev,
-        test=test,
-        freeze=freeze,
-        network=network,
-        epochs=epochs,
-        seed=seed,
-        column=column,
-        label_column=label_column,
-        encoding=encoding,
-        threads=threads,
-        progress=on_terminal(),
-    )
+    result = tune_on(given, sets, freeze, network, epochs, seed, threads, on_terminal())
     if model is not None:
-        result.model.save(model)
+        result.model.save(model, force=force)
     if predictions is not None:
-        result.save_predictions(predictions)
+        result.save_predictions(predictions, force=force)
     if output is not None:
-        result.vectors.save(output, format=format)
+        result.vectors.save(output, format=format, force=force)
     facts, lines = result.to_dict(), result.lines()
     if neighbors_of:
         table = before_and_after(given, result.vectors, neighbors_of, threads=threads)
@@ -131,13 +118,3 @@ def run(
     else:
         for line in lines:
             show(line)
-
-
-def _check_distinct(inputs: dict[str, str | None], outputs: dict[str, str | None]) -> None:
-    taken = {Path(path).expanduser().resolve(): name for name, path in inputs.items() if path}
-    for option, path in outputs.items():
-        if (
-            path
-            and (other := taken.setdefault(Path(path).expanduser().resolve(), option)) != option
-        ):
-            raise WordspectraError(f"{option} {path} would overwrite {other}: name another file")

@@ -36,9 +36,9 @@ class Adam:
                 rows, gradient = gradient._indices()[0].numpy(), gradient._values()
             else:
                 rows = np.arange(len(values))
-            slopes = np.atleast_2d(gradient.contiguous().numpy())
+            gradients = np.atleast_2d(gradient.contiguous().numpy())
             means, squares = self._moments[weights]
-            _update(values, means, squares, rows, slopes, rate * scale, epsilon)
+            _update(values, means, squares, rows, gradients, rate * scale, epsilon)
 
 
 @kernel
@@ -47,15 +47,15 @@ def _update(
     means: Floats,
     squares: Floats,
     rows: Ints,
-    slopes: Floats,
+    gradients: Floats,
     rate: float,
     epsilon: float,
 ) -> None:
     mean_gain, square_gain = np.float32(1 - _MEAN_DECAY), np.float32(1 - _SQUARE_DECAY)
     step, floor = np.float32(rate), np.float32(epsilon)
     for place, row in enumerate(rows):
-        value, mean, square, slope = values[row], means[row], squares[row], slopes[place]
+        value, mean, square, gradient = values[row], means[row], squares[row], gradients[place]
         for j in range(len(value)):
-            mean[j] += mean_gain * (slope[j] - mean[j])
-            square[j] += square_gain * (slope[j] * slope[j] - square[j])
+            mean[j] += mean_gain * (gradient[j] - mean[j])
+            square[j] += square_gain * (gradient[j] * gradient[j] - square[j])
             value[j] -= step * mean[j] / (np.sqrt(square[j]) + floor)

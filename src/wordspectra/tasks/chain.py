@@ -20,27 +20,27 @@ class ChainLoss(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, scores: Tensor, transitions: Tensor, tags: Ints, starts: Ints) -> Tensor:
-        loss, *slopes = _likelihood(
+        loss, *gradients = _likelihood(
             scores.detach().numpy(), transitions.detach().numpy(), tags, starts
         )
-        ctx.slopes = [torch.from_numpy(slope).to(scores.dtype) for slope in slopes]
+        ctx.gradients = [torch.from_numpy(gradient).to(scores.dtype) for gradient in gradients]
         return scores.new_tensor(loss)
 
     @staticmethod
     def backward(ctx: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
-        return ctx.slopes[0] * outer[0], ctx.slopes[1] * outer[0], None, None
+        return ctx.gradients[0] * outer[0], ctx.gradients[1] * outer[0], None, None
 
 
 @kernel
 def _likelihood(
     scores: Floats, transitions: Floats, tags: Ints, starts: Ints
 ) -> tuple[float, Floats, Floats]:
-    """Forward-backward on probabilities, rescaled at each token. Gives the loss and its slopes."""
+    """Forward-backward on probabilities, rescaled at each token. Gives loss and gradients."""
     tokens, edge = scores.shape
     steps = np.exp(transitions.astype(np.float64))
     emitted, forward = np.empty((tokens, edge)), np.zeros((tokens, edge))
     totals, backward, ahead = np.empty(tokens), np.empty(edge), np.empty(edge)
-    score_slopes, step_slopes = np.empty((tokens, edge)), np.zeros(steps.shape)
+    score_gradients, step_gradients = np.empty((tokens, edge)), np.zeros(steps.shape)
     loss = 0.0
     for sentence in range(len(starts) - 1):
         first, last = starts[sentence], starts[sentence + 1] - 1
@@ -62,29 +62,29 @@ def _likelihood(
             totals[t] = total
             before = edge if t == first else tags[t - 1]
             loss += np.log(total) + peak - scores[t, tags[t]] - transitions[before, tags[t]]
-            step_slopes[before, tags[t]] -= 1
+            step_gradients[before, tags[t]] -= 1
         closing = (forward[last] * steps[:edge, edge]).sum()
         loss += np.log(closing) - transitions[tags[last], edge]
-        step_slopes[tags[last], edge] -= 1
+        step_gradients[tags[last], edge] -= 1
         for a in range(edge):
             backward[a] = steps[a, edge] / closing
-            step_slopes[a, edge] += forward[last, a] * backward[a]
+            step_gradients[a, edge] += forward[last, a] * backward[a]
         for t in range(last, first - 1, -1):
             for b in range(edge):
-                score_slopes[t, b] = forward[t, b] * backward[b]
+                score_gradients[t, b] = forward[t, b] * backward[b]
                 ahead[b] = emitted[t, b] * backward[b] / totals[t]
             if t == first:
-                step_slopes[edge, :edge] += score_slopes[t]
+                step_gradients[edge, :edge] += score_gradients[t]
             else:
                 for a in range(edge):
                     weight, total = forward[t - 1, a], 0.0
                     for b in range(edge):
                         onward = steps[a, b] * ahead[b]
-                        step_slopes[a, b] += weight * onward
+                        step_gradients[a, b] += weight * onward
                         total += onward
                     backward[a] = total
-            score_slopes[t, tags[t]] -= 1
-    return loss, score_slopes, step_slopes
+            score_gradients[t, tags[t]] -= 1
+    return loss, score_gradients, step_gradients
 
 
 @kernel

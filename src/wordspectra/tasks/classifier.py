@@ -1,7 +1,7 @@
 """The document-level network, for sentiment or any other classes (Lebret and Collobert 2014)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,13 +12,13 @@ from torch.nn.functional import cross_entropy
 
 from wordspectra.arrays import Floats, Ints
 from wordspectra.formats.sets.labelled import LabelledText
-from wordspectra.tasks import ngrams
 from wordspectra.tasks.convolution import WINDOW, MaxConvolution
 from wordspectra.tasks.defaults import NetworkName
 from wordspectra.tasks.layers import Affine, Narrowing, Random, parameter
 from wordspectra.tasks.lexicon import Lexicon
 from wordspectra.tasks.lookup_table import Entries, movable_words
 from wordspectra.tasks.network import Blueprint, Network, Schedule
+from wordspectra.tasks.ngrams import Ngrams, fit_weights
 from wordspectra.tasks.scores import Scores
 from wordspectra.tasks.token_runs import TokenRuns, members
 
@@ -26,6 +26,8 @@ _FILTERS = 512
 _MOST_DIMENSIONS = 50
 _BLANKING = 0.3  # the share of words that training leaves out, at random
 _MARGIN_WEIGHT = 1.5  # turns the n-gram classifier's margins into about log-probabilities
+_SHORT_TEXT = 60  # words, on average: below it, n-grams of letters help
+_START = "\x02"  # a token before each text, so that first words differ from the rest
 _FORGETTING = (40.0, 0.0)
 _SCHEDULE = Schedule(
     epochs=5, batch_items=64, batch_tokens=50_000, rate=1.2e-3, word_rate=0.15, word_damping=1e-5
@@ -60,6 +62,7 @@ class Classifier(Network[LabelledText, ClassifierData]):
     def __init__(self, lexicon: Lexicon, blueprint: Blueprint, random: Random) -> None:
         super().__init__(lexicon, blueprint, random)
         self.schedule = _SCHEDULE
+        self.marks = blueprint.network == "extended" and blueprint.design > 1
         self.narrowing = Narrowing(random, lexicon.vectors.dim, _MOST_DIMENSIONS)
         width = self.narrowing.width
         self.filters = parameter(
@@ -78,25 +81,29 @@ class Classifier(Network[LabelledText, ClassifierData]):
         network: NetworkName,
         freeze: bool,
         random: Random,
+        threads: int,
     ) -> tuple[Self, ClassifierData]:
         labels = [label for _, label in examples]
         classes = sorted(set(labels))
-        words = lexicon.read([text for text, _ in examples])
         extended = network == "extended"
-        keys = ngrams.common_ngrams(words, len(classes)) if extended else np.empty(0, np.int64)
-        movable = movable_words(lexicon, words, freeze)
-        classifier = cls(lexicon, Blueprint(network, classes, movable, ngrams=len(keys)), random)
+        words = _read(lexicon, [text for text, _ in examples], marks=extended)
+        blueprint = Blueprint(network, classes, movable_words(lexicon, words, freeze))
+        if extended:
+            letters = len(words.ids) < _SHORT_TEXT * len(words)
+            ngrams = Ngrams(words, letters, threads)
+            keys = ngrams.common(len(classes))
+            blueprint = replace(blueprint, ngrams=len(keys), letter_ngrams=letters)
+        classifier = cls(lexicon, blueprint, random)
         data = classifier._data(words, labels)
         if extended:
-            weights = ngrams.fit_weights(
-                ngrams.presence(words, keys), data.classes, len(classes), random
-            )
+            present = ngrams.presence(keys, unit_length=True)
+            weights = fit_weights(present, data.classes, len(classes), random)
             classifier.ngram_keys.copy_(torch.from_numpy(keys))
             classifier.ngram_weights.copy_(torch.from_numpy(weights))
         return classifier, data
 
     def encode(self, examples: Sequence[LabelledText]) -> ClassifierData:
-        words = self.table.lexicon.read([text for text, _ in examples])
+        words = _read(self.table.lexicon, [text for text, _ in examples], self.marks)
         return self._data(words, [label for _, label in examples])
 
     def _data(self, words: TokenRuns, labels: list[str]) -> ClassifierData:
@@ -146,7 +153,7 @@ class Classifier(Network[LabelledText, ClassifierData]):
         labels = self.blueprint.labels
         return [
             Classification(labels[row.argmax()], dict(zip(labels, row.tolist(), strict=True)))
-            for row in self._probabilities(self._data(self.table.lexicon.read(texts), []))
+            for row in self._probabilities(self.encode([(text, "") for text in texts]))
         ]
 
     @torch.no_grad()
@@ -155,8 +162,14 @@ class Classifier(Network[LabelledText, ClassifierData]):
         for batch in self.batches(data):
             scores[batch] = self(data, batch, None)
         if self.blueprint.network == "extended":
+            ngrams = Ngrams(data.words, self.blueprint.letter_ngrams, self.threads)
             margins = (
-                ngrams.presence(data.words, self.ngram_keys.numpy()) @ self.ngram_weights.numpy()
+                ngrams.presence(self.ngram_keys.numpy(), self.marks) @ self.ngram_weights.numpy()
             )
             scores = (scores + _MARGIN_WEIGHT * torch.from_numpy(margins)) / 2
         return scores.softmax(1).numpy()
+
+
+def _read(lexicon: Lexicon, texts: Sequence[str], marks: bool) -> TokenRuns:
+    words = lexicon.read(texts, marks)
+    return words.opened_by(_START) if marks else words

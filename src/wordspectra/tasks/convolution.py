@@ -40,8 +40,8 @@ class MaxConvolution(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
         words, filters, ids, winners = ctx.inputs
-        slopes = _slopes(words, filters, ids, winners, outer[0].contiguous().numpy())
-        return *map(torch.from_numpy, slopes), None, None, None
+        gradients = _gradients(words, filters, ids, winners, outer[0].contiguous().numpy())
+        return *map(torch.from_numpy, gradients), None, None, None
 
 
 @kernel
@@ -63,20 +63,20 @@ def _best_windows(products: Floats, ids: Ints, starts: Ints) -> tuple[Floats, In
 
 
 @kernel
-def _slopes(
+def _gradients(
     words: Floats, filters: Floats, ids: Ints, winners: Ints, outer: Floats
 ) -> tuple[Floats, Floats]:
-    word_slopes, filter_slopes = np.zeros_like(words), np.zeros_like(filters)
+    word_gradients, filter_gradients = np.zeros_like(words), np.zeros_like(filters)
     for document in range(len(winners)):
         for f in range(winners.shape[1]):
-            slope = outer[document, f]
-            if slope == 0:
+            gradient = outer[document, f]
+            if gradient == 0:
                 continue
             for place in range(WINDOW):
                 word = ids[winners[document, f] + place]
                 row = (f // TILE * WINDOW + place) * TILE + f % TILE
                 for j in range(words.shape[1]):
-                    word_slopes[word, j] += slope * filters[row, j]
+                    word_gradients[word, j] += gradient * filters[row, j]
                 for j in range(words.shape[1]):
-                    filter_slopes[row, j] += slope * words[word, j]
-    return word_slopes, filter_slopes
+                    filter_gradients[row, j] += gradient * words[word, j]
+    return word_gradients, filter_gradients

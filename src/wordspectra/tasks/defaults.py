@@ -5,5 +5,6 @@ from typing import Literal
 Task = Literal["ner", "sentiment"]
 NetworkName = Literal["paper", "extended"]
 
-NETWORK: NetworkName = "paper"
+# For classes of text, the extended network is the faster as well as the better.
+NETWORKS: dict[Task, NetworkName] = {"ner": "paper", "sentiment": "extended"}
 SEED = 0

@@ -1,7 +1,7 @@
 """A task's examples: from a named set, a file, or Python lists."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,10 +10,11 @@ import numpy as np
 
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.evaluation.datasets import dataset_path, is_named, splits
-from wordspectra.formats.sets.conll import Document, Sentence, mentions_of, read_conll
+from wordspectra.formats.sets.conll import Document, Sentence, read_conll
+from wordspectra.formats.sets.entity_tags import mentions_of, standard_tags
 from wordspectra.formats.sets.labelled import LabelledText, clean_label, read_labelled
 from wordspectra.formats.text.tables import Column
-from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.outputs import PathLike
 from wordspectra.tasks.defaults import Task
 
 Source = PathLike | Iterable[tuple[Any, Any]]
@@ -24,20 +25,45 @@ _FEWEST_DOCUMENTS = 100
 
 
 @dataclass(frozen=True)
+class Sets:
+    """A task's examples, with the `labels` of those for training and the `files` that were read."""
+
+    task: Task
+    train: list[Any]
+    dev: list[Any] | None
+    test: list[Any] | None
+    labels: set[str]
+    files: tuple[PathLike, ...]
+
+
+@dataclass(frozen=True)
 class Reader:
     task: Task
     column: Column | None
     label_column: Column | None
     encoding: str
 
-    def read(self, source: Source, split: str) -> list[Any]:
+    def read_sets(self, train: Source, dev: Source | None, test: Source | None) -> Sets:
+        """Read and check all three. A named training set brings the splits that are not given."""
+        own = splits(train) if isinstance(train, str) else ()
+        sources = {"train": train, "dev": dev, "test": test}
+        found = {
+            split: self._read(train if source is None else source, split)
+            for split, source in sources.items()
+            if source is not None or split in own
+        }
+        labels = _checked_labels(self.task, **found)
+        files = tuple(path for path in sources.values() if isinstance(path, str | os.PathLike))
+        return Sets(self.task, found["train"], found.get("dev"), found.get("test"), labels, files)
+
+    def _read(self, source: Source, split: str) -> list[Any]:
         if not isinstance(source, str | os.PathLike):
             return self._from_pairs(source, split)
         if isinstance(source, str) and is_named(source):
             if _TASK_OF_SET.get(source) != self.task:
                 names = ", ".join(n for n, task in _TASK_OF_SET.items() if task == self.task)
                 raise WordspectraError(f"{source} is not a set for {self.task}: try {names}")
-            return Reader(self.task, None, None, "utf-8").read(dataset_path(source, split), split)
+            return Reader(self.task, None, None, "utf-8")._read(dataset_path(source, split), split)
         if self.task == "sentiment":
             return read_labelled(
                 source,
@@ -64,12 +90,7 @@ class Reader:
             examples.append(example)
         if not examples:
             raise WordspectraError(f"{split} holds no examples")
-        return examples
-
-
-def sibling(train: Source, split: str) -> str | None:
-    """The named set that `train` is, if it has this split too."""
-    return train if isinstance(train, str) and split in splits(train) else None
+        return _documents(examples, split) if self.task == "ner" else examples
 
 
 def _column_number(column: Column | None, option: str) -> int | None:
@@ -78,11 +99,21 @@ def _column_number(column: Column | None, option: str) -> int | None:
     return None if column is None else int(column)
 
 
-def _tagged(tokens: Any, tags: Any) -> Document | None:
+def _tagged(tokens: Any, tags: Any) -> tuple[list[str], list[str]] | None:
     if not all(isinstance(part, Iterable) and not isinstance(part, str) for part in (tokens, tags)):
         return None
     tokens, tags = list(map(str, tokens)), list(map(str, tags))
-    return [Sentence(tokens, mentions_of(tags))] if 0 < len(tokens) == len(tags) else None
+    return (tokens, tags) if 0 < len(tokens) == len(tags) else None
+
+
+def _documents(tagged: list[Any], split: str) -> list[Document]:
+    found = Counter(tag for _, tags in tagged for tag in tags)
+    standard = standard_tags(found)
+    if strays := found.keys() - standard.keys():
+        raise WordspectraError(
+            f"{min(strays)!r} in {split} is not an entity tag, such as O, B-PER or I-PER"
+        )
+    return [[Sentence(tokens, mentions_of([standard[t] for t in tags]))] for tokens, tags in tagged]
 
 
 def _labelled(text: Any, label: Any) -> LabelledText | None:
@@ -96,7 +127,7 @@ def _labels_in(example: Document | LabelledText) -> frozenset[str]:
     return frozenset(kind for sentence in example for *_, kind in sentence.mentions)
 
 
-def check_labels(task: Task, train: Sequence[Any], **others: Sequence[Any] | None) -> None:
+def _checked_labels(task: Task, train: Sequence[Any], **others: Sequence[Any]) -> set[str]:
     """Refuse labels that cannot be learnt, and point out those that training never sees."""
     known = set[str]().union(*map(_labels_in, train))
     if task == "ner" and not known:
@@ -117,7 +148,7 @@ def check_labels(task: Task, train: Sequence[Any], **others: Sequence[Any] | Non
                 f"the labels {other!r} and {label!r} are spelt almost alike: use one"
             )
     for split, examples in others.items():
-        found = set[str]().union(*map(_labels_in, examples or []))
+        found = set[str]().union(*map(_labels_in, examples))
         new = ", ".join(sorted(found - known)[:5])
         if new and found.isdisjoint(known):
             raise WordspectraError(
@@ -126,6 +157,7 @@ def check_labels(task: Task, train: Sequence[Any], **others: Sequence[Any] | Non
             )
         if new:
             warn(f"{split} has labels that train lacks, which count as misses: {new}")
+    return known
 
 
 def hold_out(examples: list[Any], random: np.random.Generator) -> tuple[list[Any], list[Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from wordspectra.arrays import Floats, Ints
-from wordspectra.formats.sets.conll import Mention
+from wordspectra.formats.sets.entity_tags import Mention
 
 _BEGIN, _INSIDE, _END, _SINGLE = range(4)
 _FORBIDDEN = -1e9

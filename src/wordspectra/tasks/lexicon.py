@@ -1,18 +1,21 @@
 """From a task's tokens to the vectors' words, and to a stand-in where the vectors lack one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
+import regex
 
 from wordspectra.arrays import Floats
-from wordspectra.tasks.segmenting import CLITICS, token_spans
 from wordspectra.tasks.token_runs import TokenRuns
 from wordspectra.tokens import Tokenizer
 from wordspectra.vectors.embeddings import Embeddings
+from wordspectra.vectors.segmenting import CLITICS, treebank_tokens
 
 # Rows come in order of frequency, so these are the ones that text mostly uses.
 _ROWS_FOR_SCALE = 50_000
+_MARKS = r"[\p{P}\p{S}]+"
 
 
 class Lexicon:
@@ -44,22 +47,29 @@ class Lexicon:
                 return spelling
         return self._folding.normalize(token)
 
-    def read(self, texts: Sequence[str]) -> TokenRuns:
-        """The words of raw texts, cut as the vectors' own text was."""
-        return TokenRuns.of(map(str.split, texts)).respelt(self._words_of)
+    def read(self, texts: Sequence[str], marks: bool = False) -> TokenRuns:
+        """The words of raw texts, cut as the vectors' own text was.
 
-    def _words_of(self, chunk: str) -> list[str]:
-        if self._has_rules or chunk.isalpha():
-            return [self.word(token) for token in self._rules.pattern.findall(chunk)]
-        # Another tool made these vectors: keep the punctuation and compounds that they hold.
-        words = []
-        for start, end in token_spans(chunk, clitics=self._clitics):
-            token = chunk[start:end]
-            if (word := self.word(token)) in self._known:
-                words.append(word)
-            else:
-                words.extend(map(self.word, self._rules.pattern.findall(token)))
-        return words
+        With `marks`, punctuation and symbols that those rules drop are tokens too.
+        """
+        pattern = self._rules.pattern
+        if marks:
+            pattern = regex.compile(rf"{pattern.pattern}|{_MARKS}", pattern.flags)
+        spelling = cache(self.word)
+
+        def is_known(token: str) -> bool:
+            return spelling(token) in self._known
+
+        def words_of(chunk: str) -> Iterable[str]:
+            if chunk.isalpha() and chunk.isascii():
+                return [spelling(chunk)]
+            if self._has_rules or chunk.isalpha():
+                return map(spelling, pattern.findall(chunk, concurrent=False))
+            # Another tool made these vectors: keep the punctuation and compounds that they hold.
+            tokens = treebank_tokens(chunk, is_known, self._rules, clitics=self._clitics)
+            return map(spelling, tokens)
+
+        return TokenRuns.split(texts).respelt(words_of)
 
     def standardized(self, rows: Floats) -> Floats:
         return (np.asarray(rows, np.float32) - self._mean) / self.scale
@@ -84,5 +94,7 @@ class Lexicon:
     def _known_parts(self, word: str) -> list[str]:
         if word in self._known:
             return [word]
+        if word.isascii() and word.isalpha():  # it has no parts
+            return []
         parts = map(self.word, Tokenizer()(word.replace("'", " ")))
         return [part for part in parts if part in self._known]

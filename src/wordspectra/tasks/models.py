@@ -9,8 +9,9 @@ import numpy as np
 
 from wordspectra.errors import WordspectraError, require_extra
 from wordspectra.formats.container import grouped, read_container, write_container
+from wordspectra.formats.stored_arrays import damaged
 from wordspectra.formats.vectors.packed_words import PackedWords
-from wordspectra.runtime.atomic import PathLike
+from wordspectra.runtime.outputs import Output, PathLike
 from wordspectra.runtime.threads import thread_count
 from wordspectra.tasks.defaults import Task
 from wordspectra.tasks.lexicon import Lexicon
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from wordspectra.tasks.network import Network
 
 KIND = "model"
-VERSION = 1
+VERSION = 2
 _CHARACTERS_AT_ONCE = 8_000_000
 
 
@@ -40,10 +41,15 @@ def network_class(task: str) -> "type[Network[Any, Any]]":
 
 
 class Model:
-    """What `tune` trains and `load_model` reads."""
+    """What `tune` trains and `load_model` reads.
 
-    def __init__(self, network: "Network[Any, Any]") -> None:
+    Attributes:
+        inputs: The files that it was trained on, which `save` will not replace.
+    """
+
+    def __init__(self, network: "Network[Any, Any]", inputs: Iterable[PathLike] = ()) -> None:
         self._network = network
+        self.inputs = tuple(inputs)
 
     @property
     def task(self) -> Task:
@@ -57,8 +63,12 @@ class Model:
     def predict(self, texts: str | Iterable[str], *, threads: int | None = None) -> Any:
         """The prediction for a raw text, or a list with one for each of many.
 
-        For NER it is a list of `Entity` (text, label, start, end), with offsets in characters.
-        For sentiment it is a `Classification` (label, probabilities).
+        Returns:
+            For NER, a list of `Entity` (text, label, start, end), with offsets in characters.
+            For sentiment, a `Classification` (label, probabilities).
+
+        Raises:
+            WordspectraError: If a text is not a string.
         """
         if isinstance(texts, str):
             return self.predict([texts], threads=threads)[0]
@@ -74,38 +84,55 @@ class Model:
         with self._network.repeatable():
             return [p for part in parts for p in self._network.apply_to([texts[i] for i in part])]
 
-    def save(self, path: PathLike) -> None:
-        """Write one safetensors file, which holds the vectors too."""
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write one safetensors file, which holds the vectors too.
+
+        Raises:
+            WordspectraError: If a file other than a model is there, unless `force`.
+        """
         vectors = self._network.table.lexicon.vectors
         arrays = {"matrix": vectors.matrix, "words": vectors.vocabulary.packed.array}
         spelling = vectors.spelling.arrays if vectors.spelling else {}
         arrays |= grouped(spelling=spelling, weights=self._network.weights())
         header = {"task": self.task, "settings": vectors.settings}
-        write_container(path, KIND, VERSION, header | asdict(self._network.blueprint), arrays)
+        header |= asdict(self._network.blueprint)
+        write_container(Output(path, self.inputs, force), KIND, VERSION, header, arrays)
 
     def __repr__(self) -> str:
         return f"<Model: {self.task}, {self._network.blueprint.network} network, {self.labels}>"
 
 
 def load_model(path: PathLike) -> Model:
-    """Read a model that `tune --model` or `Model.save` wrote. The file holds no code."""
+    """Read a model that `tune --model` or `Model.save` wrote. The file holds no code.
+
+    Returns:
+        A model whose `predict` takes raw text.
+
+    Raises:
+        WordspectraError: If the file is not a model, is damaged, or is from a later release.
+
+    Example:
+        >>> from wordspectra import tune
+        >>> vectors = Embeddings(["good", "bad"], [[1, 0], [0, 1]])
+        >>> trained = tune(vectors, task="sentiment", train=[("good", "+"), ("bad", "-")] * 2)
+        >>> path = getfixture("tmp_path") / "model.safetensors"
+        >>> trained.model.save(path)
+        >>> load_model(path).predict("Good!").label
+        '+'
+    """
     require_extra("tasks", "torch")
     container = read_container(Path(path).expanduser(), KIND, VERSION)
-    header, arrays = container.header, container.arrays
-
+    header, arrays = {"design": 1} | container.header, container.arrays
     try:
         vectors = Embeddings(
             Vocabulary(PackedWords(arrays["words"].tobytes())),
             arrays["matrix"],
             settings=header["settings"],
-            spelling=Spelling(spelling) if (spelling := container.group("spelling")) else None,
+            spelling=Spelling(table) if (table := dict(container.group("spelling"))) else None,
         )
-        return Model(
-            network_class(header["task"]).restore(
-                Lexicon(vectors), header, container.group("weights")
-            )
-        )
+        architecture = network_class(header["task"])
+        return Model(architecture.restore(Lexicon(vectors), header, container.group("weights")))
+    except WordspectraError:
+        raise
     except (KeyError, RuntimeError, TypeError, ValueError) as error:
-        raise WordspectraError(
-            f"{path} is damaged, as its parts do not fit: copy or make it again"
-        ) from error
+        raise damaged(path, "its parts do not fit") from error

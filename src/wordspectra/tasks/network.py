@@ -45,6 +45,9 @@ class Blueprint:
     traits: list[str] = field(default_factory=list)
     special_tokens: list[str] = field(default_factory=list)
     ngrams: int = 0
+    letter_ngrams: bool = False
+    # Of the extended networks. Those of design 1 are no longer trained, but users' files hold them.
+    design: int = 2
 
 
 class Network(nn.Module, ABC, Generic[Example, Data]):
@@ -69,6 +72,7 @@ class Network(nn.Module, ABC, Generic[Example, Data]):
         network: NetworkName,
         freeze: bool,
         random: Random,
+        threads: int,
     ) -> tuple[Self, Data]:
         """An untrained network for these training examples, and their arrays."""
 
@@ -95,7 +99,8 @@ class Network(nn.Module, ABC, Generic[Example, Data]):
         cls, lexicon: Lexicon, header: Mapping[str, Any], weights: Mapping[str, Array]
     ) -> Self:
         """A trained network, from the fields of its blueprint and its `weights()`."""
-        blueprint = Blueprint(**{part.name: header[part.name] for part in fields(Blueprint)})
+        names = header.keys() & {part.name for part in fields(Blueprint)}
+        blueprint = Blueprint(**{name: header[name] for name in names})
         network = cls(lexicon, blueprint, np.random.default_rng(0))
         network.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
         return network

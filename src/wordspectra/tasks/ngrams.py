@@ -1,68 +1,99 @@
-"""A linear classifier on word n-grams, scaled by naive Bayes ratios (Wang and Manning 2012)."""
+"""A linear classifier on n-grams, scaled by naive Bayes ratios (Wang and Manning 2012)."""
 
 import zlib
 
 import numpy as np
 from scipy import sparse
 
-from wordspectra.arrays import Flags, Floats, Ints
+from wordspectra.arrays import Floats, Ints
 from wordspectra.runtime.jit import kernel
-from wordspectra.runtime.threads import blocks
+from wordspectra.runtime.threads import blocks, ordered_map
 from wordspectra.tasks.token_runs import TokenRuns
 
-_LONGEST = 3
+_MOST_WORDS = 3
+_LETTERS = 4
 _MOST_WEIGHTS = 8_000_000
 _MULTIPLIER = np.int64(0x2545F4914F6CDD1D)
 _BLOCK_TEXTS = 1024
-_COST = 0.01
-_PASSES = 10
+_COST = 2.0
+_PASSES = 6
 
 
-def common_ngrams(text: TokenRuns, classes: int) -> Ints:
-    """The sorted keys of the n-grams that recur, or of the commonest that fit the budget."""
-    hashes = _hashes(text)
-    keys = [_ngrams(text, hashes, block)[1] for block in blocks(len(text), _BLOCK_TEXTS)]
-    distinct, counts = np.unique(np.concatenate(keys), return_counts=True)
-    distinct, counts = distinct[counts > 1], counts[counts > 1]
-    return np.sort(distinct[np.argsort(-counts, kind="stable")[: _MOST_WEIGHTS // classes]])
+class Ngrams:
+    """The n-grams of some texts, as 64-bit keys: of words, and if asked of their `letters` too."""
 
+    def __init__(self, text: TokenRuns, letters: bool, threads: int | None) -> None:
+        self._blocks = blocks(len(text), _BLOCK_TEXTS)
+        self._threads = threads
+        self._parts = [(text, _hashes(text), _MOST_WORDS)]
+        if letters:
+            pieces = text.respelt(_letter_grams)
+            self._parts.append((pieces, _hashes(pieces), 1))
 
-def presence(text: TokenRuns, keys: Ints) -> sparse.csr_array:
-    """Which of `keys` each text holds, shape (texts, keys + 1). The last column is all ones."""
-    hashes, parts = _hashes(text), []
-    for block in blocks(len(text), _BLOCK_TEXTS):
-        rows, found = _ngrams(text, hashes, block)
-        order = np.argsort(found)  # sorted queries stay in cache
-        rows, found = rows[order], found[order]
-        columns = np.searchsorted(keys, found)
-        known = columns < len(keys)
-        known[known] = keys[columns[known]] == found[known]
-        texts = block.stop - block.start
-        rows = np.concatenate([rows[known], np.arange(texts)]).astype(np.int32)
-        columns = np.concatenate([columns[known], np.full(texts, len(keys))]).astype(np.int32)
-        cells = np.ones(len(rows), bool), (rows, columns)
-        parts.append(sparse.csr_array(cells, shape=(texts, len(keys) + 1)))
-    return sparse.vstack(parts, format="csr").astype(np.float32)
+    def common(self, classes: int) -> Ints:
+        """The sorted keys of the n-grams that recur, or of the commonest that fit the budget."""
+        keys = np.concatenate([self._find(block)[1] for block in self._blocks])
+        keys.sort()
+        distinct, repeats = np.unique(keys[1:][keys[1:] == keys[:-1]], return_counts=True)
+        return np.sort(distinct[np.argsort(-repeats, kind="stable")[: _MOST_WEIGHTS // classes]])
+
+    def presence(self, keys: Ints, unit_length: bool) -> sparse.csr_array:
+        """Which of `keys` each text holds, shape (texts, keys + 1). The last is in every text."""
+
+        def rows_of(block: slice) -> sparse.csr_array:
+            rows, found = self._find(block)
+            order = np.argsort(found)
+            rows, columns = _match(rows[order], found[order], keys, block.stop - block.start)
+            shape = block.stop - block.start, len(keys) + 1
+            return sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
+
+        present = sparse.vstack([*ordered_map(rows_of, self._blocks, self._threads)], format="csr")
+        sizes = np.diff(present.indptr)
+        present.data = np.repeat(sizes.astype(np.float32) ** (-0.5 if unit_length else 0), sizes)
+        return present
+
+    def _find(self, block: slice) -> tuple[Ints, Ints]:
+        """The text (counted within `block`) and the key of every n-gram."""
+        rows, keys = [], []
+        for text, hashes, longest in self._parts:
+            starts = text.starts[block.start : block.stop + 1]
+            running = tokens = hashes[text.ids[starts[0] : starts[-1]]]
+            owners = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+            rows.append(owners)
+            keys.append(tokens)
+            for gap in range(1, longest):
+                running = running[:-1] * _MULTIPLIER + tokens[gap:]
+                whole = owners[:-gap] == owners[gap:]
+                rows.append(owners[gap:][whole])
+                keys.append(running[whole])
+        return np.concatenate(rows), np.concatenate(keys)
 
 
 def fit_weights(
     present: sparse.csr_array, classes: Ints, count: int, random: np.random.Generator
 ) -> Floats:
     """Shape (keys + 1, count): `present @ weights` is each class's margin against the rest."""
-    totals = present.sum(axis=0)
+    inside = _class_counts(present.indptr, present.indices, classes, present.shape[1], count)
+    outside = inside.sum(axis=1, keepdims=True) - inside
+    ratios = np.log((inside + 1) / (inside + 1).sum(0) / (outside + 1) * (outside + 1).sum(0))
     order = np.concatenate([random.permutation(len(classes)) for _ in range(_PASSES)])
-    weights = np.empty((present.shape[1], count), np.float32)
-    for label in range(count):
-        members = classes == label
-        inside = members.astype(np.float32) @ present
-        shares = [(n + 1) / (n + 1).sum() for n in (inside, totals - inside)]
-        ratios = np.log(shares[0] / shares[1])
-        ratios[-1] = 1
-        fitted = _fit_svm(present.indptr, present.indices, ratios, members, order)
-        # Lean toward naive Bayes, which weighs every ratio alike. The last weight is the bias.
-        fitted[:-1] += np.abs(fitted).mean()
-        weights[:, label] = fitted * ratios
-    return weights
+    rows = present.indptr, present.indices, present.data
+    if count > 2:  # each class has fewer texts, so its ratios are trusted less
+        scales = np.sqrt(np.abs(ratios))
+        scales[-1] = 1
+        return _fit_svm(*rows, scales, classes, order) * scales
+    # One margin serves both classes. It leans toward naive Bayes, which weighs every ratio alike.
+    scales = ratios[:, :1].copy()
+    scales[-1] = 1
+    fitted = _fit_svm(*rows, scales, classes, order)
+    fitted[:-1] += np.abs(fitted).mean()
+    return fitted * scales * np.array([1, -1], np.float32)
+
+
+def _letter_grams(word: str) -> list[str]:
+    """Each ends in a space, which no word does."""
+    marked = f"<{word}>"
+    return [f"{marked[i : i + _LETTERS]} " for i in range(len(marked) - _LETTERS + 1)]
 
 
 def _hashes(text: TokenRuns) -> Ints:
@@ -70,35 +101,55 @@ def _hashes(text: TokenRuns) -> Ints:
     return np.fromiter(map(zlib.crc32, encoded), np.int64)
 
 
-def _ngrams(text: TokenRuns, hashes: Ints, block: slice) -> tuple[Ints, Ints]:
-    """The text (counted within `block`) and the 64-bit key of every n-gram."""
-    starts = text.starts[block.start : block.stop + 1]
-    words = hashes[text.ids[starts[0] : starts[-1]]]
-    owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-    rows, keys, running = [owners], [words], words
-    for gap in range(1, _LONGEST):
-        running = running[:-1] * _MULTIPLIER + words[gap:]
-        whole = owners[:-gap] == owners[gap:]
-        rows.append(owners[gap:][whole])
-        keys.append(running[whole])
-    return np.concatenate(rows), np.concatenate(keys)
+@kernel
+def _match(rows: Ints, found: Ints, keys: Ints, texts: int) -> tuple[Ints, Ints]:
+    """The cells (text, place in `keys`) of sorted `found`, and then each text's last cell."""
+    cells = np.empty((2, len(found) + texts), np.int32)
+    size = column = 0
+    for place in range(len(found)):
+        while column < len(keys) and keys[column] < found[place]:
+            column += 1
+        if column < len(keys) and keys[column] == found[place]:
+            cells[0, size], cells[1, size] = rows[place], column
+            size += 1
+    for text in range(texts):
+        cells[0, size + text], cells[1, size + text] = text, len(keys)
+    return cells[0, : size + texts], cells[1, : size + texts]
 
 
 @kernel
-def _fit_svm(starts: Ints, columns: Ints, scales: Floats, members: Flags, order: Ints) -> Floats:
-    """Dual coordinate descent on the squared hinge loss (Hsieh et al. 2008)."""
-    weights, duals = np.zeros(len(scales), np.float32), np.zeros(len(members))
-    ridge = 0.5 / _COST
-    for text in order:
-        features = columns[starts[text] : starts[text + 1]]
-        sign = 1.0 if members[text] else -1.0
-        margin, curvature = 0.0, ridge
-        for feature in features:
-            margin += weights[feature] * scales[feature]
-            curvature += scales[feature] ** 2
-        step = max((1 - sign * margin - ridge * duals[text]) / curvature, -duals[text])
-        if step:
-            duals[text] += step
-            for feature in features:
-                weights[feature] += sign * step * scales[feature]
+def _class_counts(starts: Ints, columns: Ints, classes: Ints, features: int, count: int) -> Floats:
+    counts = np.zeros((features, count), np.float32)
+    for text, label in enumerate(classes):
+        for feature in columns[starts[text] : starts[text + 1]]:
+            counts[feature, label] += 1
+    return counts
+
+
+@kernel
+def _fit_svm(
+    starts: Ints, columns: Ints, values: Floats, scales: Floats, classes: Ints, order: Ints
+) -> Floats:
+    """Dual coordinate descent on the squared hinge loss (Hsieh et al. 2008).
+
+    Column k of the result is class k against the rest, on features times column k of `scales`.
+    """
+    weights, count, ridge = np.empty_like(scales), scales.shape[1], 0.5 / _COST
+    for label in range(count):
+        scale, weight = scales[:, label].copy(), np.zeros(len(scales), np.float32)
+        duals = np.zeros(len(classes))
+        for text in order:
+            cells = range(starts[text], starts[text + 1])
+            sign = 1.0 if classes[text] == label else -1.0
+            margin, curvature = 0.0, ridge
+            for cell in cells:
+                value = values[cell] * scale[columns[cell]]
+                margin += weight[columns[cell]] * value
+                curvature += value * value
+            step = max((1 - sign * margin - ridge * duals[text]) / curvature, -duals[text])
+            if step:
+                duals[text] += step
+                for cell in cells:
+                    weight[columns[cell]] += sign * step * values[cell] * scale[columns[cell]]
+        weights[:, label] = weight
     return weights

@@ -31,8 +31,8 @@ def tuned_matrix(lexicon: Lexicon, words: Sequence[str], shifts: Floats, updates
     with single_threaded_blas():
         seen = lexicon.standardized(matrix[rows]).astype(np.float64) * trained[rows]
         dim = matrix.shape[1]
-        slopes = np.linalg.solve(seen.T @ seen + dim * np.eye(dim), seen.T @ shifts)
+        regression = np.linalg.solve(seen.T @ seen + dim * np.eye(dim), seen.T @ shifts)
         for block in blocks(len(matrix), _BLOCK_ROWS):
-            predicted = lexicon.standardized(matrix[block]) @ slopes.astype(np.float32)
+            predicted = lexicon.standardized(matrix[block]) @ regression.astype(np.float32)
             tuned[block] += (1 - trained[block]) * predicted
     return tuned

@@ -12,7 +12,8 @@ from torch import Tensor
 from torch.nn.functional import hardtanh
 
 from wordspectra.arrays import Ints
-from wordspectra.formats.sets.conll import Document, Mention, Sentence, iob2_tags
+from wordspectra.formats.sets.conll import Document, Sentence
+from wordspectra.formats.sets.entity_tags import Mention, iob2_tags
 from wordspectra.tasks import iobes
 from wordspectra.tasks.chain import ChainLoss, viterbi
 from wordspectra.tasks.defaults import NetworkName
@@ -30,9 +31,10 @@ from wordspectra.tasks.lexicon import Lexicon
 from wordspectra.tasks.lookup_table import Entries, movable_words
 from wordspectra.tasks.network import Blueprint, Network, Schedule
 from wordspectra.tasks.scores import Labelled, Scores
-from wordspectra.tasks.segmenting import CLITICS, sentences, token_spans
+from wordspectra.tasks.sentences import sentences
 from wordspectra.tasks.token_runs import TokenRuns, batches, members, offsets
 from wordspectra.tasks.traits import AFFIXES, traits_of
+from wordspectra.vectors.segmenting import CLITICS, token_spans
 
 _WINDOW = 5
 _HIDDEN = 300
@@ -109,6 +111,7 @@ class Tagger(Network[Document, TaggerData]):
         network: NetworkName,
         freeze: bool,
         random: Random,
+        threads: int,
     ) -> tuple[Self, TaggerData]:
         flat = [sentence for document in examples for sentence in document]
         types = sorted({kind for sentence in flat for *_, kind in sentence.mentions})

@@ -1,13 +1,18 @@
 """Sentences and documents as flat arrays of token ids."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
 from wordspectra.arrays import Ints
+from wordspectra.corpus.interning import Strings, StringTable
+from wordspectra.runtime.threads import blocks
+
+_BLOCK_TEXTS = 1024
+_IS_SPACE = np.array([byte < 128 and chr(byte).isspace() for byte in range(256)])
 
 
 @dataclass(frozen=True)
@@ -21,9 +26,27 @@ class TokenRuns:
     @classmethod
     def of(cls, token_lists: Iterable[Iterable[str]]) -> "TokenRuns":
         index: defaultdict[str, int] = defaultdict(count().__next__)
-        rows = [np.fromiter(map(index.__getitem__, tokens), np.int32) for tokens in token_lists]
-        ids = np.concatenate([np.empty(0, np.int32), *rows])
-        return cls(list(index), ids, offsets(np.array([len(row) for row in rows], np.int64)))
+        ids: list[int] = []
+        starts = [0]
+        for tokens in token_lists:
+            ids.extend(map(index.__getitem__, tokens))
+            starts.append(len(ids))
+        return cls(list(index), np.array(ids, np.int32), np.array(starts))
+
+    @classmethod
+    def split(cls, texts: Sequence[str]) -> "TokenRuns":
+        """The texts as `str.split` cuts them, with no Python call for each token."""
+        table, ids, lengths = StringTable(), [np.empty(0, np.int32)], [np.empty(0, np.int64)]
+        for block in blocks(len(texts), _BLOCK_TEXTS):
+            plain = (text if text.isascii() else " ".join(text.split()) for text in texts[block])
+            lines = Strings.of(text.encode("utf-8", "surrogatepass") for text in plain)
+            edges = np.flatnonzero(np.diff(_IS_SPACE.take(lines.data), prepend=True))
+            starts, ends = edges[::2].copy(), edges[1::2].copy()
+            ids.append(table.add(Strings(lines.data, starts, ends)))
+            lengths.append(np.diff(np.searchsorted(starts, lines.ends), prepend=0))
+        packed = table.strings.pack(np.arange(table.size))[0].tobytes()
+        forms = packed.decode("utf-8", "surrogatepass").split("\n")[: table.size]
+        return cls(forms, np.concatenate(ids), offsets(np.concatenate(lengths)))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -33,6 +56,11 @@ class TokenRuns:
         pieces = TokenRuns.of(map(rewrite, self.forms))
         positions, starts = members(pieces.starts, self.ids)
         return TokenRuns(pieces.forms, pieces.ids[positions], starts[self.starts])
+
+    def opened_by(self, mark: str) -> "TokenRuns":
+        """With a new token at the start of each sequence."""
+        ids = np.insert(self.ids, self.starts[:-1], len(self.forms))
+        return TokenRuns([*self.forms, mark], ids, self.starts + np.arange(len(self.starts)))
 
     def counts(self) -> Ints:
         """How often each form occurs."""

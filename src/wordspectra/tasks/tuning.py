@@ -1,21 +1,23 @@
 """Train a task's network on word vectors, and score it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 
-from wordspectra.errors import WordspectraError, require_at_least
+from wordspectra.errors import WordspectraError, require_at_least, require_extra
 from wordspectra.evaluation.tables import PrintedTable, Tabular
 from wordspectra.formats.text.tables import Column
 from wordspectra.formats.text.textfile import ENCODING
-from wordspectra.runtime.atomic import PathLike, atomic_write
+from wordspectra.runtime.atomic import atomic_write
+from wordspectra.runtime.outputs import Kind, Output, PathLike
 from wordspectra.runtime.progress import showing_progress, stage
 from wordspectra.runtime.threads import thread_count
-from wordspectra.tasks.defaults import NETWORK, SEED, NetworkName, Task
-from wordspectra.tasks.examples import Reader, Source, check_labels, hold_out, sibling
+from wordspectra.tasks.defaults import NETWORKS, SEED, NetworkName, Task
+from wordspectra.tasks.examples import Reader, Sets, Source, hold_out
 from wordspectra.tasks.lexicon import Lexicon
 from wordspectra.tasks.models import Model, network_class
 from wordspectra.tasks.scores import Scores, Tally
@@ -56,10 +58,15 @@ class Tuning(Tabular):
         """The tuned vectors of the whole vocabulary. If frozen, the given ones."""
         return self._make_vectors()
 
-    def save_predictions(self, path: PathLike) -> None:
-        """A label a line; for NER a tag a line, and a blank line after each sentence."""
+    def save_predictions(self, path: PathLike, *, force: bool = False) -> None:
+        """Write a label a line; for NER a tag a line, and a blank line after each sentence.
+
+        Raises:
+            WordspectraError: If any other file than such a list is there, unless `force`.
+        """
         lines = (p if isinstance(p, str) else "\n".join(p) + "\n" for p in self.predictions)
-        with atomic_write(path) as file:
+        output = Output(path, self.model.inputs, force)
+        with atomic_write(output, predictions_kind(self.model.labels)) as file:
             file.write("".join(f"{line}\n" for line in lines).encode())
 
     def to_dict(self) -> dict[str, Any]:
@@ -84,6 +91,17 @@ class Tuning(Tabular):
         return [table, f"test {metric} {self.score:.2f} ({dev})"]
 
 
+def predictions_kind(labels: Collection[str]) -> Kind:
+    """What `save_predictions` writes for these labels, for the guard of outputs."""
+    allowed = {"", "O", *(prefix + label for label in labels for prefix in ("", "B-", "I-"))}
+
+    def matches(path: Path) -> bool:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            return all(line.rstrip("\n") in allowed for line in file)
+
+    return Kind("a list of predictions with these labels", matches)
+
+
 def _row(label: str, tally: Tally) -> list[str]:
     percents = (f"{value:.2f}" for value in (tally.precision, tally.recall, tally.f1))
     return [label, *percents, f"{tally.support:,}"]
@@ -97,7 +115,7 @@ def tune(
     dev: Source | None = None,
     test: Source | None = None,
     freeze: bool = False,
-    network: NetworkName = NETWORK,
+    network: NetworkName | None = None,
     epochs: int | None = None,
     seed: int = SEED,
     column: Column | None = None,
@@ -112,51 +130,78 @@ def tune(
     A seed gives the same result on any number of threads. `vectors` are not changed.
 
     Args:
+        vectors: Word vectors, or a file of them in any format.
         task: "ner", or "sentiment" for any classes of whole texts.
         train: A file, a folder, a named set (wnut17, sst2, imdb), or pairs: (tokens, tags) for
             NER and (text, label) for sentiment. So are `dev` and `test`.
         dev: Chooses the epoch. By default a named set's own, or else a slice of `train`.
         test: Scored once, at the end. By default a named set's own, or else none.
-        network: "paper", or the stronger and slower "extended".
-        epochs: By default the task's usual number, or more for a small training set.
+        freeze: Leave the vectors as they are.
+        network: "paper" to compare vectors, or "extended" for the best predictions. By default
+            "paper" for NER and "extended" for sentiment.
+        epochs: By default the network's usual number, or more for a small training set.
+        seed: Sets the starting weights, the order of examples and the dropout.
         column: The name or number (from 1) of the column of texts or tokens.
-        label_column: That of the labels or tags.
-        encoding: Of the train, dev and test files.
+        label_column: The name or number of the column of labels or tags.
+        encoding: The encoding of the train, dev and test files.
+        threads: How many cores to use. By default, all.
+        progress: Draw progress bars.
+
+    Returns:
+        The `model`, the tuned `vectors`, the test `score` and `predictions`. It prints as a table.
+
+    Raises:
+        WordspectraError: If a set cannot be read, its labels cannot be learnt, or PyTorch is not
+            installed.
+
+    Example:
+        >>> vectors = Embeddings(["good", "fine", "bad"], [[1, 0], [1, 0.1], [0, 1]])
+        >>> examples = [("good", "+"), ("bad", "-")] * 2
+        >>> result = tune(vectors, task="sentiment", train=examples, test=[("fine", "+")])
+        >>> result.score, result.model.predict("Bad.").label
+        (100.0, '-')
     """
-    for name, value, allowed in (("task", task, Task), ("network", network, NetworkName)):
-        if value not in get_args(allowed):
-            raise WordspectraError(f"--{name} is {' or '.join(get_args(allowed))}, not {value}")
+    require_extra("tasks", "torch")
+    _require_choice("--task", task, Task)
+    sets = Reader(task, column, label_column, encoding).read_sets(train, dev, test)
+    return tune_on(vectors, sets, freeze, network, epochs, seed, threads, progress)
+
+
+def tune_on(
+    vectors: Embeddings | PathLike,
+    sets: Sets,
+    freeze: bool,
+    network: NetworkName | None,
+    epochs: int | None,
+    seed: int,
+    threads: int | None,
+    progress: bool,
+) -> Tuning:
+    """`tune`, on sets that have been read."""
+    network = NETWORKS[sets.task] if network is None else network
+    _require_choice("--network", network, NetworkName)
     require_at_least(1, epochs=epochs)
     require_at_least(0, seed=seed)
     threads = thread_count(threads)
-    architecture = network_class(task)
+    architecture = network_class(sets.task)
     from wordspectra.tasks.fitting import fit
 
     random = np.random.default_rng(seed)
-    reader = Reader(task, column, label_column, encoding)
     with showing_progress(progress), architecture.repeatable():
-        with stage("Reading", None, "sets") as advance:
-            train_set = reader.read(train, "train")
-            dev_set, test_set = (
-                _read_optional(reader, sibling(train, split) if source is None else source, split)
-                for source, split in ((dev, "dev"), (test, "test"))
-            )
-            check_labels(task, train_set, dev=dev_set, test=test_set)
-            if dev_set is None:
-                train_set, dev_set = hold_out(train_set, random)
+        with stage("Preparing", None, "sets"):
+            train, dev = (sets.train, sets.dev) if sets.dev else hold_out(sets.train, random)
             given = vectors if isinstance(vectors, Embeddings) else load(vectors)
             lexicon = Lexicon(given)
-            net, train_data = architecture.prepare(lexicon, train_set, network, freeze, random)
-            dev_data = net.encode(dev_set)
-            advance(2)
-        net.threads = threads
+            net, train_data = architecture.prepare(lexicon, train, network, freeze, random, threads)
+            net.threads = threads
+            dev_data = net.encode(dev)
         epoch, dev_scores = fit(net, train_data, dev_data, epochs, random)
         scores = None
         predictions: list[Any] = []
-        if test_set is not None:
+        if sets.test is not None:
             with stage("Testing", None, "sets"):
-                scores, predictions = net.evaluate(net.encode(test_set))
-    settings = {"task": task, "network": network, "freeze": freeze, "seed": seed}
+                scores, predictions = net.evaluate(net.encode(sets.test))
+    settings = {"task": sets.task, "network": network, "freeze": freeze, "seed": seed}
     settings["epochs"] = len(dev_scores)
 
     def make_vectors() -> Embeddings:
@@ -166,9 +211,10 @@ def tune(
         matrix = tuned_matrix(lexicon, net.blueprint.movable, shifts, net.table.updates)
         return given.with_matrix(matrix, {"step": "tune", **settings})
 
-    model = Model(net)
+    model = Model(net, [*given.inputs, *sets.files])
     return Tuning(model, settings, net.metric, epoch, dev_scores, scores, predictions, make_vectors)
 
 
-def _read_optional(reader: Reader, source: Source | None, split: str) -> list[Any] | None:
-    return None if source is None else reader.read(source, split)
+def _require_choice(option: str, value: str, choices: Any) -> None:
+    if value not in get_args(choices):
+        raise WordspectraError(f"{option} is {' or '.join(get_args(choices))}, not {value}")
