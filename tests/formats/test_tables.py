@@ -138,10 +138,10 @@ def test_several_columns_at_once(tmp_path):
         ("t.csv", ",,\n,,\n", "is empty"),
         ("t.jsonl", "", "is empty"),
         ("t.csv", "<html>Not found</html>", "HTML page"),
-        ("t.csv", b"text\ncaf\xe9 au lait\n", "line 2.*--encoding"),
+        ("t.csv", b"text\ncaf\xe9 au lait\n", "line 2.*with encoding"),
         ("t.csv", 'id,text\n1,a b\n2,"open\n3,c d\n', "line 3: a quoted field"),
         ("t.jsonl", '{"text": "a"}\n{"text": \n', "line 2 is not a JSON object"),
-        ("t.parquet", b"PAR1 cut short", "not whole Parquet"),
+        ("t.parquet", b"PAR1 cut short", "damaged or cut short"),
     ],
 )
 def test_refusals(read, name, content, message):

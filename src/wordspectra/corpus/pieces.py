@@ -1,6 +1,7 @@
 """What reading starts from, and what it gives: inputs, and pieces of text."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -8,7 +9,20 @@ Value = int | float | str | None
 Metadata = Mapping[str, list[Value]]
 
 SAVED_CORPUS = "saved corpus"
+PYTHON = "<python>"
+DOCUMENT_END = b"\xff"  # no UTF-8 text holds it
 SOFT_LINE_END = b"\r"  # decoding leaves none, and every tokenizer takes it for a space
+
+
+class Skipped(StrEnum):
+    """Why a file is passed over. None of these loses any text that was meant to be read."""
+
+    HIDDEN = "hidden or system file"
+    NOT_INCLUDED = "not matched by --include"
+    DUPLICATE = "link or second name"
+    LOOP = "link loop"
+    METADATA = "table of metadata"
+    STORED = "vectors or saved corpus"
 
 
 class Input(NamedTuple):
@@ -23,6 +37,7 @@ class Input(NamedTuple):
         divisible: Whether a `span` of it can be read alone.
         span: The bytes to read, where not all. Each end moves on to a place where text may be cut.
         skipped: Why it is passed over, if it is.
+        metadata: Its row of the table that `metadata=` names.
         content: What its reader needs besides.
     """
 
@@ -34,6 +49,7 @@ class Input(NamedTuple):
     divisible: bool = False
     span: range | None = None
     skipped: str = ""
+    metadata: Mapping[str, Value] | None = None
     content: Any = None
 
 

@@ -1,93 +1,76 @@
-"""CSV and TSV as people save them: which separator, whether quoted, whether there is a header."""
+"""CSV and TSV as people save them: quoted or not, with rows of uneven width."""
 
 import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from statistics import mean
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Literal
 
 from wordspectra.errors import WordspectraError, warn
+from wordspectra.formats.text.headers import is_usual_name, take_header
+from wordspectra.formats.text.separators import (
+    SAMPLE_ROWS,
+    Row,
+    find_separator,
+    lines_of,
+    sample_rows,
+    usual_width,
+)
+from wordspectra.formats.text.textfile import MAX_RECORD_CHARACTERS
 from wordspectra.runtime.atomic import PathLike
 
-Row = list[str]
+SEPARATORS = ",;\t|"
 
-MAX_FIELD_CHARACTERS = 1 << 30
-_NAME_WORDS = 3
-_SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 1 << 18
 _BATCH_CHARACTERS = 1 << 20
-_NUMBER = re.compile(r"\s*[-+]?[\d.,:/ -]*\d(e[-+]?\d+)?%?\s*", re.IGNORECASE)
-_USUAL_NAMES = {
-    "text",
-    "label",
-    "sentence",
-    "review",
-    "sentiment",
-    "title",
-    "body",
-    "content",
-    "id",
-}
+_FIELD_END = re.compile(rf"[{SEPARATORS}]")
 
 
-def is_numeric(cell: str) -> bool:
-    """Whether a cell is a number, or a date or time in digits."""
-    return len(cell) < 40 and bool(_NUMBER.fullmatch(cell))
+def is_delimited(start: str, columns: Sequence[str]) -> bool:
+    """Whether a file is a table although its name does not say so.
+
+    It is if its header has a column of text, or if `columns` were asked for and it has some.
+    """
+    first = [cell.strip('" ').lower() for cell in _FIELD_END.split(start.partition("\n")[0][:999])]
+    if any(column.lower() in first for column in columns):
+        return True
+    if not columns and (sum(map(is_usual_name, first)) < 2 and ("text" not in first[1:])):
+        return False
+    rows = sample_rows(start, find_separator(start, SEPARATORS))
+    width, share = usual_width(rows[:-1] or rows)
+    return width > 1 and share >= 0.9 and not any(row[-1].startswith(" ") for row in rows)
 
 
 def read_delimited(
-    blocks: Iterator[str], path: PathLike, separators: str, names: Iterable[str]
+    blocks: Iterator[str], path: PathLike, *, tabs: bool, names: Iterable[str], header: bool | None
 ) -> tuple[Row | None, Iterator[list[Row]]]:
     """The header, if any, and batches of equally wide rows, from `blocks` of whole lines.
 
-    A first row that holds one of `names` is a header.
+    `tabs` are expected as the separator. A first row that holds one of `names` is a header.
     """
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD_CHARACTERS))
-    start = next(blocks)
-    separator = _separator(start[:_SAMPLE_CHARACTERS], separators)
-    batches = _split(chain([start], blocks), separator, path)
+    start = next(blocks, "")
+    sample = start[:_SAMPLE_CHARACTERS]
+    separator = find_separator(sample, SEPARATORS)
+    # A TSV of one column is prose, unless every line plainly says otherwise.
+    if tabs and ("\t" in sample or not is_delimited(sample, ["1"])):
+        separator = "\t"
+    batches = split_rows(chain([start], blocks), separator, path)
     rows = next(filter(None, batches), [])
     if not rows:
         raise WordspectraError(f"{path} is empty")
-    header, rows = _take_header(rows, {name.lower() for name in names} | _USUAL_NAMES)
-    sample = rows[:_SAMPLE_ROWS]
-    width = len(header) if header else _usual_width(sample)[0]
-    lengths = [sum(len(row[i]) for row in sample if i < len(row)) for i in range(width)]
+    if len(rows) < SAMPLE_ROWS:
+        rows += next(batches, [])
+    first, rows = take_header(rows, path, names, header)
+    width = len(first) if first else usual_width(rows[:SAMPLE_ROWS])[0]
+    lengths = [sum(len(row[i]) for row in rows[:SAMPLE_ROWS] if i < len(row)) for i in range(width)]
     glue = separator if lengths[-1] == max(lengths) else None
-    return header, _squared(chain([rows], batches), width, glue, path)
+    batches = chain([rows], batches)
+    if first and len(first) > 1:  # files that were joined end to end repeat their header
+        batches = ([row for row in rows if row != first] for rows in batches)
+    return first, _squared(batches, width, glue, path)
 
 
-def _usual_width(rows: list[Row]) -> tuple[int, float]:
-    """The commonest number of cells, and the share of rows that have it."""
-    width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (1, 0)
-    return width, count / max(len(rows), 1)
-
-
-def _separator(sample: str, candidates: str) -> str:
-    """The candidate that cuts the most rows into equally many cells. The first is expected."""
-
-    def merit(separator: str) -> tuple[bool, float, int]:
-        rows = list(
-            islice(filter(None, csv.reader(_lines(sample), delimiter=separator)), _SAMPLE_ROWS)
-        )
-        width, share = _usual_width(rows)
-        # In prose a space follows each comma; after a separator it seldom does.
-        spaced = any(cell.startswith(" ") for row in rows for cell in row[1:])
-        return width > 1, round(share, 1) - spaced / 4, width
-
-    best = max(candidates, key=merit)
-    # A TSV of one column is prose, unless every line plainly says otherwise.
-    return "\t" if candidates[0] == "\t" and ("\t" in sample or merit(best)[1] < 1) else best
-
-
-def _lines(text: str) -> Iterator[str]:
-    return io.StringIO(text, newline="\n")
-
-
-def _split(blocks: Iterator[str], separator: str, path: PathLike) -> Iterator[list[Row]]:
+def split_rows(blocks: Iterator[str], separator: str, path: PathLike) -> Iterator[list[Row]]:
     """Batches of rows that are not blank. TSV is taken as quoted only on evidence."""
     lines_before = 0
     may_be_quoted = True
@@ -119,7 +102,7 @@ def _tsv_quoting(text: str, whole: bool) -> Literal["none", "possible", "certain
     tabs = [line.count("\t") for line in text.split("\n") if line]
     records = 0
     try:
-        for row in csv.reader(_lines(text), delimiter="\t", strict=True):
+        for row in csv.reader(lines_of(text), delimiter="\t", strict=True):
             records += bool(row)
     except csv.Error as error:
         if whole or "end of data" not in str(error):
@@ -135,7 +118,7 @@ def _tsv_quoting(text: str, whole: bool) -> Literal["none", "possible", "certain
 def _split_quoted(
     blocks: Iterable[str], separator: str, path: PathLike, lines_before: int
 ) -> Iterator[list[Row]]:
-    lines = chain.from_iterable(map(_lines, blocks))
+    lines = chain.from_iterable(map(lines_of, blocks))
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     batch: list[Row] = []
     size = finished = 0
@@ -149,47 +132,14 @@ def _split_quoted(
                 yield batch
                 batch, size = [], 0
     except csv.Error as error:
+        fault = f"does not end properly ({error})"
+        if "limit" in str(error):
+            fault = f"is longer than the limit of {MAX_RECORD_CHARACTERS >> 20} MB"
         raise WordspectraError(
-            f"{path}, line {lines_before + finished + 1}: a quoted field does not end properly "
-            f'({error}); close it, and write each " inside it as ""'
+            f"{path}, line {lines_before + finished + 1}: a quoted field {fault}; "
+            'close it, and write each " inside it as ""'
         ) from None
     yield batch
-
-
-def _take_header(rows: list[Row], names: set[str]) -> tuple[Row | None, list[Row]]:
-    """Split off the header, and any title above it."""
-
-    def filled(row: Row) -> int:
-        return sum(bool(cell.strip()) for cell in row)
-
-    titles = 0
-    if rows[0][0].strip().lower() not in names and max(map(filled, rows[:_SAMPLE_ROWS])) > 1:
-        titles = next(place for place, row in enumerate(rows) if filled(row) > 1)
-    for place in dict.fromkeys([titles, 0]):
-        first = [cell.strip() for cell in rows[place]]
-        if _is_header(first, rows[place + 1 : place + _SAMPLE_ROWS], names):
-            return first, rows[place + 1 :]
-    return None, rows
-
-
-def _is_header(first: Row, body: list[Row], names: set[str]) -> bool:
-    if names & {cell.lower() for cell in first}:
-        return True
-    columns = [
-        (name, cells)
-        for i, name in enumerate(first)
-        if name and (cells := [row[i].strip() for row in body if i < len(row) and row[i].strip()])
-    ]
-    if any(len(name.split()) > _NAME_WORDS and not name.endswith("?") for name in first):
-        return False
-    if any(all(map(is_numeric, cells)) and not is_numeric(name) for name, cells in columns):
-        return True
-    if any(is_numeric(name) or name in cells for name, cells in columns):
-        return False
-    return any(
-        mean(len(cell.split()) for cell in cells) >= 2 * len(name.split())
-        for name, cells in columns
-    ) and not any(name.endswith((".", "!", "?")) for name in first)
 
 
 def _squared(

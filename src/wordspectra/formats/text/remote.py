@@ -17,16 +17,19 @@ def open_url(url: str) -> BinaryIO:
         return system.open(path, "rb")
 
 
-def list_url(url: str) -> list[str]:
-    """The file at `url`, or those under it that are not hidden, in the order of a local folder."""
+def url_size(url: str) -> int:
+    with _file_system(url) as (system, path):
+        return system.size(path) or 0
+
+
+def list_url(url: str) -> list[str] | None:
+    """The path of each file within the folder at `url`, or None if that is a file."""
     with _file_system(url) as (system, path):
         if system.isfile(path):
-            return [url]
+            return None
         if not system.isdir(path):
             raise FileNotFoundError("no such file or folder")
-        inside = (name[len(path) :].strip("/").split("/") for name in system.find(path))
-        visible = [parts for parts in inside if not any(part.startswith(".") for part in parts)]
-        return ["/".join([url.rstrip("/"), *parts]) for parts in sorted(visible)]
+        return [name[len(path) :].strip("/") for name in system.find(path)]
 
 
 @contextmanager

@@ -1,0 +1,109 @@
+"""Opening each input as a stream of a known kind: files, pipes, and the members of archives."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+
+from wordspectra.corpus.pieces import PYTHON, Input, Skipped
+from wordspectra.corpus.sources.file_metadata import with_metadata
+from wordspectra.corpus.sources.paths import chosen
+from wordspectra.errors import WordspectraError
+from wordspectra.formats.text.kinds import ARCHIVES, TABLES, Kind, identify
+from wordspectra.formats.text.streams import Stream, archive_members
+from wordspectra.formats.text.tables import is_table
+from wordspectra.formats.text.textfile import ENCODING
+from wordspectra.formats.text.wrapping import EVERY_LINE, Margin, find_margin
+from wordspectra.options import Options, several
+
+STREAM = "stream"
+
+_DEEPEST_ARCHIVE = 3
+_FIELD_END = re.compile(r'[,;|\t\n"/\\]')
+
+
+def asked_columns(options: Options) -> list[str]:
+    asked = (options.get("column"), options.get("group_by"), options.get("order_by"))
+    return [str(column) for column in asked if column is not None]
+
+
+def file_margin(sample: str, options: Options) -> Margin | None:
+    """How the text that starts with `sample` is to be unwrapped, if at all."""
+    paragraphs = options.get("paragraphs")
+    return find_margin(sample) if paragraphs is None else EVERY_LINE if paragraphs else None
+
+
+def sibling_names(contents: dict[str, str]) -> set[str]:
+    """What a table of metadata would call the texts in a folder or an archive."""
+    texts = (PurePath(name) for name, why in contents.items() if not why and not is_table(name))
+    return {each for text in texts for each in (text.name, text.stem) if not each.isdecimal()}
+
+
+def examined(stream: Stream, siblings: set[str] | None, options: Options) -> tuple[Kind, str]:
+    """What a file is, and why it is passed over if it is. One that was named itself never is."""
+    columns = asked_columns(options)
+    kind = identify(stream, columns)
+    if kind in (Kind.VECTORS, Kind.SAFETENSORS):
+        if siblings is None:
+            remedy = "name the text" if kind == Kind.VECTORS else "unpack it into a local file"
+            raise WordspectraError(f"{stream.name} is a {kind}, not text: {remedy}")
+        return kind, Skipped.STORED
+    if siblings and kind in TABLES and not columns and _describes(stream, siblings):
+        return kind, Skipped.METADATA
+    return kind, ""
+
+
+def _describes(table: Stream, siblings: set[str]) -> bool:
+    """Whether a table is about the texts beside it, and not more of them."""
+    if "text" in _FIELD_END.split(table.sample.partition("\n")[0].lower()):
+        return False
+    named = len(siblings.intersection(_FIELD_END.split(table.sample)))
+    rows = table.sample.count("\n")
+    is_so_called = PurePath(table.name).name.lower().startswith("metadata")
+    return is_so_called or (named > 0 and 2 * named >= min(rows, len(siblings) / 2))
+
+
+def opened(inputs: Iterable[Input], options: Options) -> Iterator[tuple[Input, Stream | None]]:
+    """Each input with its stream, if it has one, and in place of an archive its members."""
+    encoding = options.get("encoding") or ENCODING
+    for each in inputs:
+        if each.skipped or each.span or (each.name == PYTHON and each.kind != STREAM):
+            yield each, None
+        elif each.kind == STREAM:
+            # Python's open text files are decoded already.
+            stream = Stream(each.name, ENCODING if each.content else encoding, each.content)
+            yield from _unpacked(_identified(each, stream, None, options), stream, options, 0)
+        else:
+            yield from _unpacked(each, Stream(each.name, encoding), options, 0)
+
+
+def _identified(each: Input, stream: Stream, siblings: set[str] | None, options: Options) -> Input:
+    """What `survey` finds out about a file, for one that it could not open."""
+    kind, skipped = examined(stream, siblings, options)
+    content = file_margin(stream.sample, options) if kind == Kind.TEXT else siblings is not None
+    return each._replace(kind=kind, skipped=skipped, content=content)
+
+
+def _unpacked(
+    each: Input, stream: Stream, options: Options, depth: int
+) -> Iterator[tuple[Input, Stream | None]]:
+    if each.kind not in ARCHIVES:
+        yield each, stream
+        return
+    if depth == _DEEPEST_ARCHIVE:
+        raise WordspectraError(f"{each.name} lies inside {depth} other archives: unpack them")
+    with archive_members(stream, options.get("scratch")) as members:
+        contents = chosen(
+            each.name, members, [] if each.content else several(options.get("include"))
+        )
+        siblings = sibling_names(contents)
+        listed = [
+            Input(name, "", skipped=why, metadata=each.metadata) for name, why in contents.items()
+        ]
+        for member in listed if each.metadata else with_metadata(listed, options):
+            if member.skipped:
+                yield member, None
+                continue
+            opener = members[member.name.removeprefix(f"{each.name}/")]
+            inner = Stream(member.name, stream.encoding, opener)
+            member = _identified(member, inner, siblings, options)
+            yield from _unpacked(member, inner, options, depth + 1)

@@ -1,0 +1,140 @@
+"""What a corpus is made of. Files that cannot be read are refused here, before any long work."""
+
+import operator
+import os
+from collections.abc import Iterator
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from wordspectra.corpus.pieces import SAVED_CORPUS, Input, Skipped
+from wordspectra.corpus.sources.events import EVENT_LOG
+from wordspectra.corpus.sources.file_metadata import is_metadata_table, with_metadata
+from wordspectra.corpus.sources.files import STREAM, examined, file_margin, sibling_names
+from wordspectra.corpus.sources.paths import as_paths, expanded, folder_contents
+from wordspectra.corpus.sources.python import python_input
+from wordspectra.errors import WordspectraError
+from wordspectra.formats.container import container_kind
+from wordspectra.formats.text.kinds import ARCHIVES, Kind
+from wordspectra.formats.text.litter import is_system_file
+from wordspectra.formats.text.remote import is_url, url_size
+from wordspectra.formats.text.streams import Stream
+from wordspectra.formats.text.textfile import ENCODING, STANDARD_INPUT, decode_start
+from wordspectra.options import Options, several
+
+
+def survey(text: Any, options: Options) -> list[Input]:
+    """The inputs that `text` stands for, in reading order.
+
+    Raises:
+        WordspectraError: If a file is missing or is not text, or the options contradict each other.
+    """
+    if options.get("order_by") and not options.get("group_by"):
+        raise WordspectraError("--order-by orders each session's events: give --group-by too")
+    if options.get("separator") is not None and options.get("group_by"):
+        raise WordspectraError("give --separator for baskets or --group-by for a log, not both")
+    found = as_paths(text) or python_input(text)
+    inputs = [found] if isinstance(found, Input) else _file_inputs(found, options)
+    if not options.get("group_by"):
+        return inputs
+    # A session may run on from one file into the next, so they are read as one.
+    logs = [each for each in inputs if each.kind != SAVED_CORPUS]
+    if not logs:
+        return inputs
+    modes = [each.mode for each in logs if each.mode is not None and not each.skipped]
+    mode = reduce(operator.and_, modes) if modes else None
+    log = Input(logs[0].name, EVENT_LOG, sum(each.size for each in logs), mode=mode, content=logs)
+    return [*(each for each in inputs if each.kind == SAVED_CORPUS), log]
+
+
+def _file_inputs(paths: list[str], options: Options) -> list[Input]:
+    paths = [match for path in paths for match in expanded(path)]
+    inputs = []
+    for path in paths:
+        contents = folder_contents(path, several(options.get("include")))
+        if contents is not None:
+            inputs += _folder_inputs(contents, options)
+        elif len(paths) > 1 and is_system_file(Path(path).name):  # swept up by a pattern
+            inputs.append(Input(path, "", skipped=Skipped.HIDDEN))
+        else:
+            inputs.append(_described(path, None, options))
+    return with_metadata(list(_each_once(inputs, options)), options)
+
+
+def _folder_inputs(contents: dict[str, str], options: Options) -> list[Input]:
+    siblings = sibling_names(contents)
+    inputs = [
+        Input(name, "", skipped=skipped) if skipped else _described(name, siblings, options)
+        for name, skipped in contents.items()
+    ]
+    if all(each.skipped or each.kind == SAVED_CORPUS for each in inputs):
+        return inputs
+    # Beside texts, a saved corpus is most likely of those same texts.
+    return [
+        Input(each.name, "", skipped=Skipped.STORED) if each.kind == SAVED_CORPUS else each
+        for each in inputs
+    ]
+
+
+def _described(name: str, siblings: set[str] | None, options: Options) -> Input:
+    """`siblings` are the names of the texts in its folder, if it was found in one."""
+    if is_metadata_table(name, options):
+        return Input(name, "", skipped=Skipped.METADATA)
+    local = not is_url(name) and os.path.exists(name)  # noqa: PTH110
+    if name == STANDARD_INPUT or (local and not Path(name).is_file()):
+        return Input(name, STREAM)  # what is read from a pipe is gone, so it is not examined yet
+    stream = Stream(name, options.get("encoding") or ENCODING)
+    status = Path(name).stat() if local else None
+    size = status.st_size if status else url_size(name) if is_url(name) else 0
+    mode = status.st_mode & 0o777 if status else None
+    if stream.in_place and stream.start[4:9] == b"\0\0\0\0{" and _is_saved_corpus(name, siblings):
+        return Input(name, SAVED_CORPUS, size, mode=mode)
+    kind, skipped = examined(stream, siblings, options)
+    if skipped:
+        return Input(name, "", skipped=skipped)
+    if kind in ARCHIVES:  # one that --include has chosen is read whole
+        return Input(name, kind, size, mode=mode, content=siblings is not None)
+    is_plain = not stream.compressed and kind != Kind.PARQUET
+    described = Input(name, kind, size, size if is_plain else None, mode)
+    if kind != Kind.TEXT or options.get("separator") is not None:
+        return described
+    margin = file_margin(stream.sample, options)
+    divisible = (
+        is_plain
+        and decode_start(stream.start[:4], stream.encoding)[1] == "utf-8"
+        and options.get("tokenizer") is None
+        and (margin is None or margin.blank_lines)
+    )
+    return described._replace(divisible=divisible, content=margin)
+
+
+def _is_saved_corpus(name: str, siblings: set[str] | None) -> bool:
+    """A stored file that is named is taken for one, so that opening it can say what it is."""
+    try:
+        return siblings is None or container_kind(name) == "corpus"
+    except WordspectraError:  # another program's safetensors
+        return False
+
+
+def _each_once(inputs: list[Input], options: Options) -> Iterator[Input]:
+    """A file that has several names is read under the first that is no link."""
+    local = [each.name for each in inputs if each.mode is not None]
+    if options.get("keep_repeats") or len(local) < 2:
+        yield from inputs
+        return
+    identities = {name: _identity(name) for name in local}
+    owners = {identities[name]: name for name in sorted(local, key=os.path.islink)[::-1]}
+    for each in inputs:
+        if each.name not in identities:
+            yield each
+        elif owners.get(identities[each.name]) == each.name:
+            del owners[identities[each.name]]
+            yield each
+        else:
+            yield Input(each.name, "", skipped=Skipped.DUPLICATE)
+
+
+def _identity(name: str) -> object:
+    status = Path(name).stat()
+    # Some network drives number no file.
+    return (status.st_dev, status.st_ino) if status.st_ino else Path(name).resolve()
