@@ -5,6 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wordspectra.cli.output import Force, note, on_terminal, show, show_json
+from wordspectra.evaluation.defaults import SetKind
 from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.refinement.defaults import METHOD, Method
 
@@ -16,6 +17,7 @@ def run(
     output: Annotated[str, Parameter(alias="-o")],
     method: Method = METHOD,
     on: tuple[str, ...] | None = None,
+    kind: SetKind | None = None,
     synonyms: str | None = None,
     antonyms: str | None = None,
     start: int | None = None,
@@ -44,8 +46,9 @@ def run(
     method
         auto measures candidates on --on, and changes nothing unless one is a real gain.
     on
-        A named set, or a file of rated pairs or of analogies. Repeat it for more.
-        By default, the sets of evaluate.
+        A set to score on, as for evaluate. Repeat it for more. By default, the sets of evaluate.
+    kind
+        What the files given to --on hold. By default, the content of each says.
     synonyms
         Draw together the words on each line of this file, in place of a --method.
     antonyms
@@ -96,6 +99,7 @@ def run(
         aperture=aperture,
         power=power,
         on=on,
+        kind=kind,
         synonyms=synonyms,
         antonyms=antonyms,
         map=map,

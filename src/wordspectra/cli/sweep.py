@@ -1,6 +1,7 @@
 """`wordspectra sweep`."""
 
 from wordspectra.cli.output import Force, on_terminal, show, show_json
+from wordspectra.evaluation.defaults import SetKind
 from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.refinement.defaults import (
     MANIFOLD_METHOD,
@@ -16,6 +17,7 @@ def run(
     /,
     *,
     on: tuple[str, ...] = SWEEP_SETS,
+    kind: SetKind | None = None,
     figure: str | None = None,
     study: tuple[Study, ...] = STUDIES,
     method: ManifoldMethod = MANIFOLD_METHOD,
@@ -35,7 +37,9 @@ def run(
     vectors
         A file of vectors.
     on
-        A named set, or a file of rated pairs or of analogies. Repeat it for more.
+        A set to score on, as for evaluate. Repeat it for more.
+    kind
+        What the files given to --on hold. By default, the content of each says.
     figure
         Also draw the studies, to a .png, .svg or .pdf file.
     study
@@ -66,6 +70,7 @@ def run(
     result = sweep(
         vectors,
         on=on,
+        kind=kind,
         study=study,
         method=method,
         start=start,

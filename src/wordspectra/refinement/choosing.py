@@ -9,9 +9,9 @@ import numpy as np
 from wordspectra.arrays import Array, Flags, Floats, Ints
 from wordspectra.errors import WordspectraError
 from wordspectra.evaluation.bootstrap import Estimate, can_score, score_draws
+from wordspectra.evaluation.item_sets import ItemSet, PairSet
 from wordspectra.evaluation.report import Score
 from wordspectra.evaluation.scoring import score_outcomes, too_few_covered
-from wordspectra.evaluation.sets import ItemSet, PairSet
 from wordspectra.evaluation.trial import Trial
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.refinement.maps import Map, fit

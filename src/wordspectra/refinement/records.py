@@ -8,9 +8,9 @@ import numpy as np
 
 from wordspectra.arrays import Flags, Floats
 from wordspectra.evaluation.bootstrap import Estimate
+from wordspectra.evaluation.item_sets import HALVES, ItemSet
 from wordspectra.evaluation.report import Score
 from wordspectra.evaluation.scoring import score_outcomes
-from wordspectra.evaluation.sets import HALVES, ItemSet
 from wordspectra.evaluation.tables import PrintedTable, Tabular
 from wordspectra.evaluation.trial import Trial
 from wordspectra.refinement.choosing import FEWEST_ITEMS, SIDES, Choice
@@ -38,7 +38,7 @@ def thesaurus_record(
         scores = score_outcomes(sets, dict.fromkeys(SIDES, trial.covered), spaces, threads, among)
         return _rows(each for each in scores if each.estimates and each.section in ("", *HALVES))
 
-    words = list({word for each in sets for item in each.items for word in item})
+    words = list({word for each in sets for word in each.words()})
     found = zip(words, vectors.rows(words).tolist(), strict=True)
     unlisted = {word for word, row in found if row >= 0 and not listed[row]}
     outside = [np.array([unlisted.issuperset(item) for item in each.items]) for each in sets]
@@ -50,6 +50,7 @@ def _rows(scores: Iterable[Score]) -> Rows:
     rows = []
     for score in (score for score in scores if score.measure != "3cosmul"):
         name = f"{score.set} {score.section}".rstrip()
+        name += "" if score.measure in ("spearman", "3cosadd") else f" ({score.measure})"
         row = {"set": name, "covered": score.covered, "total": score.total}
         row |= {side: estimate.value for side, estimate in score.estimates.items()}
         for gap in score.differences:

@@ -4,8 +4,9 @@ from typing import Any
 
 from wordspectra.arrays import Floats
 from wordspectra.errors import WordspectraError, warn
-from wordspectra.evaluation.defaults import SETS
+from wordspectra.evaluation.defaults import SETS, SetKind
 from wordspectra.evaluation.frequency import frequency_order, warn_if_unranked
+from wordspectra.evaluation.item_sets import ItemSet
 from wordspectra.evaluation.scoring import Vectors, as_embeddings
 from wordspectra.evaluation.sets import Sources, load_sets
 from wordspectra.evaluation.tables import Tabular
@@ -39,6 +40,7 @@ def refine(
     aperture: float | None = None,
     power: float | None = None,
     on: Sources | None = None,
+    kind: SetKind | None = None,
     synonyms: WordGroups | None = None,
     antonyms: WordGroups | None = None,
     map: Map | PathLike | None = None,
@@ -63,6 +65,7 @@ def refine(
         power: How far "whiten" goes, from 0 to 1: 0.5.
         on: The sets on which "auto" chooses, or a thesaurus is scored; by default, those of
             `evaluate`. With an empty list, a thesaurus is not scored.
+        kind: What the files in `on` hold, as for `evaluate`.
         synonyms: Words to draw together, in place of a `method`: a file with a group on each line,
             lists of words, or a dict from each word to its synonyms.
         antonyms: Words to push apart, given in the same ways. The first word of a group is opposed
@@ -101,14 +104,16 @@ def refine(
     }
     given = [name for name, value in options.items() if value is not None]
     named = {"synonyms": synonyms, "antonyms": antonyms}
-    if lists := {kind: groups for kind, groups in named.items() if groups is not None}:
+    if lists := {name: groups for name, groups in named.items() if groups is not None}:
         if given or method != METHOD or map is not None or save_map is not None:
             raise WordspectraError(
                 "a thesaurus moves each word by itself, with no --method or map: "
                 "refine once with the map, and then again with the lists"
             )
         with showing_progress(progress):
-            return _with_thesaurus(vectors, lists, on, encoding, threads)
+            return _with_thesaurus(
+                vectors, lists, _report_sets(on, encoding, kind), encoding, threads
+            )
     if map is not None and (given or on is not None or method != METHOD):
         raise WordspectraError("--map is already fitted: leave out --method and its options")
     if method == "auto" and given:
@@ -120,7 +125,7 @@ def refine(
     with showing_progress(progress):
         fitted = map if map is None or isinstance(map, Map) else load_map(map)
         sets = (
-            load_sets(SETS if on is None else on, encoding)
+            load_sets(SETS if on is None else on, encoding, kind)
             if method == "auto" and not fitted
             else []
         )
@@ -153,23 +158,27 @@ def _apply(
     return vectors.with_matrix(matrix, {"step": "refine", **fitted.settings, **record})
 
 
+def _report_sets(on: Sources | None, encoding: str, kind: SetKind | None) -> list[ItemSet]:
+    """A thesaurus needs no sets, so it goes on where the default ones cannot be had."""
+    if on is not None:
+        return [] if on in ([], ()) else load_sets(on, encoding, kind)
+    try:
+        return load_sets(SETS)
+    except WordspectraError as error:
+        warn(f"the report has no scores: {error}")
+        return []
+
+
 def _with_thesaurus(
     vectors: Vectors,
     lists: dict[str, WordGroups],
-    on: Sources | None,
+    sets: list[ItemSet],
     encoding: str,
     threads: int | None,
 ) -> Embeddings:
     from wordspectra.refinement.thesaurus import apply_lists, read_entries  # loads SciPy
 
-    entries = {kind: read_entries(kind, groups, encoding) for kind, groups in lists.items()}
-    try:
-        sets = [] if on in ([], ()) else load_sets(SETS if on is None else on, encoding)
-    except WordspectraError as error:
-        if on is not None:
-            raise
-        warn(f"the report has no scores: {error}")
-        sets = []
+    entries = {name: read_entries(name, groups, encoding) for name, groups in lists.items()}
     vectors = as_embeddings(vectors)
     check_finite(vectors.matrix, lambda row: vectors.words[row], "these vectors")
     matrix, listed, summaries = apply_lists(vectors, entries, threads)

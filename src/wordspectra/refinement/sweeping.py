@@ -9,6 +9,7 @@ import numpy as np
 from wordspectra.arrays import Array, Floats
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.evaluation.bootstrap import Estimate, can_score, score_draws
+from wordspectra.evaluation.defaults import SetKind
 from wordspectra.evaluation.frequency import frequency_order, warn_if_unranked
 from wordspectra.evaluation.scoring import Vectors, as_embeddings, too_few_covered
 from wordspectra.evaluation.sets import Sources, load_sets
@@ -97,6 +98,7 @@ def sweep(
     vectors: Vectors,
     *,
     on: Sources = SWEEP_SETS,
+    kind: SetKind | None = None,
     study: Study | Iterable[Study] = STUDIES,
     method: ManifoldMethod = MANIFOLD_METHOD,
     start: int | None = None,
@@ -112,6 +114,7 @@ def sweep(
     Args:
         vectors: Vectors, or a file of them.
         on: Named sets or files, as for `evaluate`.
+        kind: What the files in `on` hold, as for `evaluate`.
         study: Any of "dim", "length", "start", "neighbors" (with a window one longer), and
             "average": the mean over starts from 5,000 to 15,000.
         method: "lle", "mlle" or "isomap".
@@ -144,7 +147,7 @@ def sweep(
         raise WordspectraError(f"--study must be one of {', '.join(get_args(Study))}")
     if method not in MANIFOLD_METHODS:
         raise WordspectraError(f"--method must be one of {', '.join(MANIFOLD_METHODS)}")
-    sets = load_sets(on, encoding)
+    sets = load_sets(on, encoding, kind)
     vectors = as_embeddings(vectors)
     options = {"start": start, "length": length, "neighbors": neighbors, "dim": dim}
     base = resolve(method, options, vectors.matrix.shape)
@@ -157,7 +160,7 @@ def sweep(
 
     def draws(*spaces: list[Array]) -> dict[str, Floats]:
         return {
-            each.name: score_draws(each, outcomes, covered)
+            each.label: score_draws(each, outcomes, covered)
             for each, covered, *outcomes in zip(sets, trial.covered, *spaces, strict=True)
         }
 
@@ -196,7 +199,7 @@ def sweep(
             average = {each: _average(list(spaces), values) for each, values in by_set.items()}
         else:
             curves[name] = dict(zip(spaces, _points(draws(*spaces.values())), strict=True))
-    covered = {e.name: (int(c.sum()), len(c)) for e, c in zip(sets, trial.covered, strict=True)}
+    covered = {e.label: (int(c.sum()), len(c)) for e, c in zip(sets, trial.covered, strict=True)}
     return Sweep(base, covered, plain, scaled, curves, average)
 
 
