@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 
 import pytest
+from texts import topic_lines
 
 import wordspectra as ws
 
@@ -28,7 +29,7 @@ def test_the_library_is_silent(text, capfd):
 @pytest.mark.parametrize(
     ("corpus", "options", "message"),
     [
-        (["a b c"] * 9, {}, "lower dim or min_count"),
+        (["a b c"] * 9, {"dim": 200}, "lower dim or min_count"),
         (["a b c"], {}, "lower min_count"),
         (["a", "b", "c"] * 9, {"dim": 2}, "paragraphs"),
         (["a b c"] * 9, {"dim": 3, "contexts": 2}, "raise contexts"),
@@ -41,6 +42,21 @@ def test_the_library_is_silent(text, capfd):
 def test_mistakes_name_the_option(corpus, options, message):
     with pytest.raises(ws.WordspectraError, match=message):
         ws.train(corpus, **options)
+
+
+def test_the_default_dim_shrinks_to_fit_and_says_so():
+    with pytest.warns(ws.WordspectraWarning, match="162 words are too few .* dim is 40"):
+        assert ws.train(topic_lines(3000, size=20)).dim == 40
+
+
+def test_repeats_count_once_and_the_account_is_kept():
+    lines = topic_lines(1000)
+    footer = "subscribe to our newsletter for all the latest stories and special offers today"
+    once, often = (ws.train([*lines, *[footer] * n], dim=8) for n in (1, 50))
+    assert "newsletter" not in often
+    assert often.words == once.words
+    assert often.settings["read"]["repeated_lines"] >= 49
+    assert "newsletter" in ws.train([*lines, *[footer] * 50], dim=8, method="hpca")
 
 
 def test_a_bad_output_is_refused_before_the_input_is_read(cli, text, tmp_path):

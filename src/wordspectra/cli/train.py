@@ -15,13 +15,15 @@ from wordspectra.cli.options import (
 from wordspectra.cli.output import Force, note, on_terminal
 from wordspectra.training import defaults
 
+_BASES = {"alignment": ("their old vectors", "dropped"), "prior": ("the prior", "unchanged")}
+
 
 def run(
     *corpus: CorpusPath,
     output: Annotated[str, Parameter(alias="-o")],
     format: str | None = None,
     method: defaults.MethodName = defaults.METHOD,
-    dim: int = defaults.DIM,
+    dim: int | None = None,
     min_count: int = defaults.MIN_COUNT,
     window: int | None = None,
     two_sided: bool = False,
@@ -31,6 +33,8 @@ def run(
     sequences: int = 1,
     phrases: bool = False,
     phrase_list: str | None = None,
+    align_to: str | None = None,
+    prior: str | None = None,
     force: Force = False,
     reading: Reading = NONE_GIVEN,
     resources: Resources = NONE_GIVEN,
@@ -49,7 +53,7 @@ def run(
     method
         hpca is Hellinger PCA as published, and epca its Euclidean baseline.
     dim
-        The length of each vector.
+        The length of each vector: 200, or less if there are fewer words than that.
     min_count
         Rarer words get no vector.
     window
@@ -68,6 +72,10 @@ def run(
         Also give vectors to collocations, such as new_york.
     phrase_list
         Also give vectors to the phrases in this file, one on each line.
+    align_to
+        Put the result in the coordinates of these earlier vectors, which may be the output.
+    prior
+        Start from these pretrained vectors: keep all their words, and adapt them to this text.
     cluster
         The address of a Dask scheduler, or local to start one.
     """
@@ -76,7 +84,7 @@ def run(
 
     started = time.perf_counter()
     paths = corpus_paths(corpus)
-    inputs = [*paths, phrase_list, reading.get("metadata")]
+    inputs = [*paths, phrase_list, prior, reading.get("metadata")]
     check_outputs((output, vectors_kind(format)), inputs=inputs, force=force)
 
     from wordspectra.training.pipeline import train
@@ -94,13 +102,22 @@ def run(
         sequences=sequences,
         phrases=phrases,
         phrase_list=phrase_list or (),
+        align_to=align_to,
+        prior=prior,
         cluster=cluster,
         progress=on_terminal(),
         **reading,
         **resources,
     )
     vectors.save(output, format=format, force=force)
+    for key, (whose, rest) in _BASES.items():
+        if record := vectors.settings.get(key):
+            note(
+                f"{record['shared']:,} words have a mean cosine of {record['mean_cosine']:.3f} "
+                f"with {whose}; {record['new']:,} new, {record[rest]:,} {rest}"
+            )
+            note("Moved most: " + ", ".join(f"{w} {c:.2f}" for w, c in record["moved_most"]))
     note(
-        f"Wrote {output}: {len(vectors):,} vectors of {dim} dimensions, from "
+        f"Wrote {output}: {len(vectors):,} vectors of {vectors.dim} dimensions, from "
         f"{vectors.settings['corpus_words']:,} words in {time.perf_counter() - started:.1f} s"
     )
