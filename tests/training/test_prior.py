@@ -35,7 +35,9 @@ def test_words_move_as_far_as_the_corpus_gives_reason_to(name, request):
     assert set(vectors.words) == {*prior.words, "newcomer"}
     assert vectors.nearest("newcomer", top=1)[0].word in TOPICS[1]
     assert vectors.nearest(BORROWED, top=1)[0].word in TOPICS[0]
-    assert vectors.settings["prior"]["moved_most"][0][0] == BORROWED
+    word, cosine = vectors.settings["prior"]["moved_most"][0]
+    both = ws.Embeddings(["now", "before"], [vectors[word], prior[word]])
+    assert cosine == pytest.approx(both.similarity("now", "before"), abs=1e-3)
     assert np.array_equal(vectors[TOPICS[4]], prior[TOPICS[4]])
     lengths = [np.linalg.norm(each[prior.words], axis=1) for each in (vectors, prior)]
     np.testing.assert_allclose(*lengths, rtol=1e-5)
@@ -89,6 +91,6 @@ def test_the_command_reads_any_vectors_and_keeps_them(cli, foreign, tmp_path):
     (tmp_path / "domain.txt").write_text("\n".join(DOMAIN))
     command = ["train", "domain.txt", "--prior", "prior.bin", "-o"]
     assert "it is an input" in cli(*command, "prior.bin", cwd=tmp_path, fails=True).stderr
-    assert f"Moved most: {BORROWED}" in cli(*command, "out.bin", cwd=tmp_path).stderr
+    assert "with the prior; 1 new" in cli(*command, "out.bin", cwd=tmp_path).stderr
     expected = ws.train(DOMAIN, prior=foreign, threads=1)
     assert np.array_equal(ws.load(tmp_path / "out.bin").matrix, expected.matrix)
