@@ -16,6 +16,7 @@ from wordspectra.errors import WordspectraError
 from wordspectra.runtime.atomic import PathLike
 
 _ALIGNMENT = 64
+_FEWEST_MAPPED_BYTES = 1 << 21
 
 
 class Extent(NamedTuple):
@@ -30,29 +31,7 @@ class Extent(NamedTuple):
         return self.offset + self.dtype.itemsize * math.prod(self.shape)
 
 
-class ArrayFile:
-    """An open file of arrays. It closes when nothing refers to it."""
-
-    def __init__(self, descriptor: int) -> None:
-        self._descriptor = descriptor
-        weakref.finalize(self, os.close, descriptor)
-
-    def map(self, extent: Extent) -> Array:
-        if extent.end == extent.offset:
-            return np.empty(extent.shape, extent.dtype)
-        start = extent.offset - extent.offset % mmap.ALLOCATIONGRANULARITY
-        # Copy-on-write, since Numba compiles each kernel again for read-only arrays.
-        view = mmap.mmap(
-            self._descriptor, extent.end - start, access=mmap.ACCESS_COPY, offset=start
-        )
-        return np.ndarray(extent.shape, extent.dtype, view, extent.offset - start)
-
-    def reader(self, build: Callable[..., Any], extents: Sequence[Extent]) -> Callable[[], Any]:
-        """A function that maps `extents` anew on each call, and gives `build(*arrays)`."""
-        return lambda: build(*map(self.map, extents))
-
-
-class ScratchFile(ArrayFile):
+class ScratchFile:
     """A file with no name, so that nothing is left behind however the process ends."""
 
     def __init__(self, folder: PathLike | None) -> None:
@@ -61,9 +40,10 @@ class ScratchFile(ArrayFile):
         self._end = 0
         try:
             with tempfile.TemporaryFile(dir=self._folder) as file:
-                super().__init__(os.dup(file.fileno()))
+                self._descriptor = os.dup(file.fileno())
         except OSError as error:
             raise self._refusal(error) from error
+        weakref.finalize(self, os.close, self._descriptor)
 
     def append(self, array: Array) -> Extent:
         with self._lock:
@@ -76,6 +56,31 @@ class ScratchFile(ArrayFile):
             except OSError as error:
                 raise self._refusal(error) from error
         return extent
+
+    def reader(self, build: Callable[..., Any], extents: Sequence[Extent]) -> Callable[[], Any]:
+        """A function that gets `extents` anew on each call, and gives `build(*arrays)`."""
+        # Each mapping holds a descriptor, and one call may take thousands of small blocks.
+        is_small = sum(extent.end - extent.offset for extent in extents) < _FEWEST_MAPPED_BYTES
+        return lambda: build(*(map(self._read, extents) if is_small else self._map(extents)))
+
+    def _read(self, extent: Extent) -> Array:
+        array = np.empty(extent.shape, extent.dtype)
+        with self._lock, open(self._descriptor, "rb", closefd=False) as file:
+            file.seek(extent.offset)
+            file.readinto(array.reshape(-1).view(np.uint8).data)
+        return array
+
+    def _map(self, extents: Sequence[Extent]) -> list[Array]:
+        filled = [extent for extent in extents if extent.end > extent.offset]
+        start = min(extent.offset for extent in filled)
+        start -= start % mmap.ALLOCATIONGRANULARITY
+        length = max(extent.end for extent in filled) - start
+        # Copy-on-write, since Numba compiles each kernel again for read-only arrays.
+        view = mmap.mmap(self._descriptor, length, access=mmap.ACCESS_COPY, offset=start)
+        return [
+            np.ndarray(each.shape, each.dtype, view, each.offset - start if each in filled else 0)
+            for each in extents
+        ]
 
     def _refusal(self, error: OSError) -> WordspectraError:
         return WordspectraError(
