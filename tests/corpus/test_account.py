@@ -5,7 +5,6 @@ import pytest
 from texts import topic_lines
 
 import wordspectra as ws
-from wordspectra.errors import WordspectraWarning
 
 LINES = topic_lines(400)
 FOOTER = "you are receiving this message because you subscribed to our newsletter"
@@ -37,7 +36,7 @@ def test_it_counts_what_was_read_and_is_saved(folder, tmp_path):
         "unwrapped_files": 1,
         "unwrapped_lines": wrapped.count("\n") - 2 * 19,
         "empty_documents": 2,
-        "skipped_files": {"system file": 1},
+        "skipped_files": {"hidden or system file": 1},
     }
 
 
@@ -51,9 +50,3 @@ def test_the_command_tells_it_and_a_saved_corpus_trains_to_the_same_bytes(folder
     vectors.save(outputs[1])
     assert vectors.settings["read"]["repeated_words"] == 22
     assert outputs[0].read_bytes() == outputs[1].read_bytes()
-
-
-def test_python_is_warned_of_a_file_that_might_have_been_text(folder, vectors):
-    vectors.save(folder / "vectors.txt")
-    with pytest.warns(WordspectraWarning, match=r"vectors\.txt"):
-        ws.encode(folder)

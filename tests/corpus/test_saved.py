@@ -93,16 +93,16 @@ def test_a_saved_subset_holds_nothing_of_the_rest(saved):
 
 def test_appends_make_few_shards_and_hold_few_files_open(saved):
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/dev/fd")) + 90, limits[1]))  # noqa: PTH208
+    resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/dev/fd")) + 75, limits[1]))  # noqa: PTH208
     try:
-        for day in range(120):
+        for day in range(90):
             ws.encode([saved, "today.txt"]).save(saved)
             ws.encode([f"day {day}"]).save(f"{day}.safetensors")
-        days = ws.encode([f"{day}.safetensors" for day in range(120)])
+        days = ws.encode([f"{day}.safetensors" for day in range(90)])
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
-    assert (len(days.shards), days.word_count) == (1, 240)
-    assert (len(ws.encode(saved).shards), ws.encode(saved).document_count) == (1, 121)
+    assert (len(days.shards), days.word_count) == (1, 180)
+    assert (len(ws.encode(saved).shards), ws.encode(saved).document_count) == (1, 91)
 
 
 def test_copying_over_an_open_corpus_is_noticed(saved):

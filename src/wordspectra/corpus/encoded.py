@@ -43,7 +43,6 @@ class Corpus:
         keep_repeats: Whether repeated text is to be counted as it stands.
         keep: How much of each origin is wanted.
         mode: The permission bits that every source file has.
-        passed_over: The name of each file that reading skipped, and why. This is not saved.
 
     Example:
         >>> import pandas as pd, wordspectra as ws
@@ -63,7 +62,6 @@ class Corpus:
     keep_repeats: bool = False
     keep: Keep = "text"
     mode: int = 0o777
-    passed_over: list[tuple[str, str]] = field(default_factory=list)
 
     paragraphs = False  # until counting no longer asks
 

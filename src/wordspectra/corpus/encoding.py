@@ -1,21 +1,19 @@
 """Encoding a stream of text into shards, and encoding a corpus's own text again."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.origins import Batch, Keep, Origin
-from wordspectra.corpus.pieces import SOFT_LINE_END
+from wordspectra.corpus.pieces import DOCUMENT_END, SOFT_LINE_END
 from wordspectra.corpus.scanning import encode_shard
 from wordspectra.corpus.sharding import shard_batches
 from wordspectra.corpus.shards import LINE_END, Shard, ShardSummary, summarize
+from wordspectra.formats.text.wrapping import EVERY_LINE, unwrap
 from wordspectra.runtime.workers import Workers
 from wordspectra.tokens import Tokenizer
 
-_BLANK = b" \t\0\n"
-_INSIDE_A_PARAGRAPH = re.compile(rb"\n(?<!\n\n)(?![ \t\0]*[\n\xff])")
 _MERGED_TOKENS = 1 << 20
 
 
@@ -44,12 +42,10 @@ def with_paragraphs(corpus: Corpus, paragraphs: bool) -> Corpus:
 
     def rewritten() -> Iterator[Batch]:
         nonlocal soft_ends
-        held = b""  # whether a line is blank may depend on the next batch
+        held = b""
         for batch in _batches(corpus, slice(None)):
             if paragraphs:
-                whole = held + batch.text
-                text = whole.rstrip(_BLANK)
-                text, held = _INSIDE_A_PARAGRAPH.sub(SOFT_LINE_END, text), whole[len(text) :]
+                text, held = _unwrapped(held + batch.text)
             else:
                 text = batch.text.replace(SOFT_LINE_END, LINE_END)
             soft_ends += text.count(SOFT_LINE_END)
@@ -61,10 +57,23 @@ def with_paragraphs(corpus: Corpus, paragraphs: bool) -> Corpus:
     return replace(corpus, **parts, account=account)
 
 
-def with_small_shards_merged(corpus: Corpus) -> Corpus:
-    """So that a corpus that grows a little each day does not become a pile of small shards."""
+def _unwrapped(text: bytes) -> tuple[bytes, bytes]:
+    """Gives back the last word too, since how its line ends depends on what comes next."""
+    documents = [unwrap(each.decode(), EVERY_LINE).encode() for each in text.split(DOCUMENT_END)]
+    last = documents[-1]
+    cut = max(last.rstrip().rfind(gap) for gap in (b" ", LINE_END, SOFT_LINE_END)) + 1
+    return DOCUMENT_END.join([*documents[:-1], last[:cut]]), last[cut:]
+
+
+def with_small_shards_merged(corpus: Corpus, seams: set[int]) -> Corpus:
+    """So that a corpus that grows a little each day does not become a pile of small shards.
+
+    `seams` are the shards that start a part. Within a part they are as large as they can be.
+    """
     parts = {name: list(getattr(corpus, name)) for name in ("shards", "origins", "summaries")}
     for run in reversed(list(_small_runs(corpus.summaries))):
+        if seams.isdisjoint(range(run.start + 1, run.stop)):
+            continue
         merged = encode_batches(_batches(corpus, run), corpus.tokenizer, "text", corpus.workers)
         for name, values in parts.items():
             values[run] = merged[name]

@@ -14,9 +14,8 @@ from wordspectra.corpus.account import Account
 from wordspectra.corpus.encoded import Corpus, Source
 from wordspectra.corpus.encoding import encode_batches
 from wordspectra.corpus.origins import Batch, Keep
-from wordspectra.corpus.pieces import Input, Piece
+from wordspectra.corpus.pieces import DOCUMENT_END, PYTHON, Input, Piece
 from wordspectra.corpus.rules import choose_tokenizer, mixed_baskets, mixed_tokens
-from wordspectra.corpus.shards import DOCUMENT_END
 from wordspectra.corpus.sources import read
 from wordspectra.options import Options
 from wordspectra.runtime.progress import stage
@@ -43,7 +42,6 @@ def read_text(
         unordered=first.unordered,
         keep=keep,
         mode=reduce(and_, modes, 0o777),
-        passed_over=clerk.passed_over,
     )
     account = replace(
         clerk.account(),
@@ -77,20 +75,19 @@ class _Clerk:
     def __init__(self, first: Piece, keep: Keep, may_mix: bool) -> None:
         self._first, self._keep, self._may_mix = first, keep, may_mix
         self.sources: list[Source] = []
-        self.passed_over: list[tuple[str, str]] = []
+        self._skipped: Counter[str] = Counter()
         self._kinds: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
 
     def account(self) -> Account:
-        skipped = Counter(reason for _, reason in self.passed_over)
-        return Account(files=dict(self._kinds), skipped_files=dict(skipped), **self._counts)
+        return Account(files=dict(self._kinds), skipped_files=dict(self._skipped), **self._counts)
 
     def batches(self, pieces: Iterable[Piece], advance: Callable[[float], None]) -> Iterator[Batch]:
         for name, own in groupby(pieces, attrgetter("source")):
             records = unwrapped = open_bytes = 0
             for piece in own:
                 if piece.skipped:
-                    self.passed_over.append((name, piece.skipped))
+                    self._skipped[str(piece.skipped)] += 1
                     continue
                 self._check_like_the_first(piece)
                 ends = _document_ends(piece.text)
@@ -107,7 +104,7 @@ class _Clerk:
             if records:
                 self.sources.append(Source(name, records, records))
                 self._counts["unwrapped_files"] += unwrapped > 0
-                self._kinds.update([piece.kind] if name != "<python>" else [])
+                self._kinds.update([piece.kind] if name != PYTHON else [])
 
     def _check_like_the_first(self, piece: Piece) -> None:
         first = self._first

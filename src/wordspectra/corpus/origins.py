@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from wordspectra.arrays import Array, Bytes, Flags, Ints
-from wordspectra.corpus.pieces import SOFT_LINE_END, Metadata, Value
-from wordspectra.corpus.shards import DOCUMENT, DOCUMENT_END, LINE, LINE_END, Shard
+from wordspectra.corpus.pieces import DOCUMENT_END, SOFT_LINE_END, Metadata, Value
+from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, LINE, LINE_END, Shard
 from wordspectra.errors import WordspectraError
 from wordspectra.tokens import SEPARATOR
 
@@ -120,7 +120,7 @@ def _tokens_as_text(shard: Shard) -> bytes:
     ids, bounds = shard.ids, shard.bounds
     spelling = shard.data.copy()
     spelling[bounds[1:] - 1] = ord(SEPARATOR)
-    lengths = np.diff(bounds)[ids]
+    lengths = np.where(ids < FIRST_WORD, 1, np.diff(bounds)[ids])
     shifts = (bounds[ids] - np.cumsum(lengths) + lengths).astype(np.int32)
     return spelling[np.repeat(shifts, lengths) + np.arange(lengths.sum(), dtype=np.int32)].tobytes()
 

@@ -11,10 +11,9 @@ import regex
 
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.origins import Origin
-from wordspectra.corpus.pieces import SOFT_LINE_END, Value
+from wordspectra.corpus.pieces import DOCUMENT_END, SOFT_LINE_END, Value
 from wordspectra.corpus.shards import (
     DOCUMENT,
-    DOCUMENT_END,
     FIRST_WORD,
     LINE_END,
     LONGEST_WORD_BYTES,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import reduce
-from itertools import chain, groupby
+from itertools import accumulate, chain, groupby
 from operator import and_
 from pathlib import Path
 from typing import Any, Unpack
@@ -10,7 +10,7 @@ from typing import Any, Unpack
 from wordspectra.corpus.account import Account, log
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.origins import Keep
-from wordspectra.corpus.pieces import SAVED_CORPUS, Input
+from wordspectra.corpus.pieces import PYTHON, SAVED_CORPUS, Input
 from wordspectra.corpus.rules import choose_tokenizer, mixed_baskets, mixed_tokens
 from wordspectra.corpus.shards import LONGEST_WORD_BYTES
 from wordspectra.corpus.sources import survey
@@ -22,7 +22,6 @@ from wordspectra.runtime.workers import LocalWorkers, Workers
 
 _UNSPACED_PERCENT = 15
 _NAMED = 3
-HARMLESS: tuple[str, ...] = ()
 
 
 @takes_options
@@ -100,16 +99,17 @@ def as_asked(encoded: Corpus, options: Options, keep: Keep) -> Corpus:
 
 def finished(parts: list[Corpus], inputs: list[Input], options: Options) -> Corpus:
     """The corpus that was asked for, from its parts. This gives the account of what was read."""
-    name = ", ".join(each.name for each in inputs[:_NAMED]).replace("<python>", "the corpus")
+    name = ", ".join(each.name for each in inputs[:_NAMED]).replace(PYTHON, "the corpus")
     corpus = joined(parts, name or "the corpus")
     if isinstance(table := options.get("metadata"), str | Path) and Path(table).is_file():
         corpus = replace(corpus, mode=corpus.mode & Path(table).stat().st_mode)
     _warn_of_what_was_lost(corpus)
-    corpus = _chosen(corpus, options)
     if corpus.keep == "text" and len(parts) > 1:
         from wordspectra.corpus.encoding import with_small_shards_merged
 
-        corpus = with_small_shards_merged(corpus)
+        seams = accumulate(len(part.shards) for part in parts)
+        corpus = with_small_shards_merged(corpus, set(seams))
+    corpus = _chosen(corpus, options)
     log.info("%s", corpus.account)
     return corpus
 
@@ -138,7 +138,7 @@ def joined(parts: list[Corpus], name: str) -> Corpus:
             raise mixed_tokens(*names)
     lists: dict[str, Any] = {
         field: list(chain.from_iterable(getattr(part, field) for part in parts))
-        for field in ("shards", "origins", "summaries", "sources", "passed_over")
+        for field in ("shards", "origins", "summaries", "sources")
     }
     return replace(
         first,
@@ -165,6 +165,3 @@ def _warn_of_what_was_lost(corpus: Corpus) -> None:
         )
     if skipped := corpus.account.skipped_tokens:
         warn(f"skipped {skipped:,} token(s) longer than {LONGEST_WORD_BYTES} bytes")
-    if lost := [f"{name} ({why})" for name, why in corpus.passed_over if why not in HARMLESS]:
-        more = f" and {len(lost) - _NAMED:,} more" if len(lost) > _NAMED else ""
-        warn(f"skipped {', '.join(lost[:_NAMED])}{more}")

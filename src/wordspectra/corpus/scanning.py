@@ -14,9 +14,8 @@ import regex
 
 from wordspectra.arrays import Array, Bytes, Flags, Ints, Whole
 from wordspectra.corpus.interning import Strings, StringTable
-from wordspectra.corpus.pieces import SOFT_LINE_END
+from wordspectra.corpus.pieces import DOCUMENT_END, SOFT_LINE_END
 from wordspectra.corpus.shards import (
-    DOCUMENT_END,
     ESCAPE,
     FIRST_WORD,
     LINE,

@@ -9,7 +9,7 @@ from wordspectra.arrays import Array, Bytes, Flags, Ints
 if TYPE_CHECKING:
     from wordspectra.corpus.interning import Strings
 
-LINE_END, DOCUMENT_END = b"\n", b"\xff"  # no UTF-8 text holds the second
+LINE_END = b"\n"
 LINE, DOCUMENT, FIRST_WORD = 0, 1, 2
 LONGEST_WORD_BYTES = 250
 PADDING = 8  # strings are read eight bytes at a time, so their buffer goes on past the last one

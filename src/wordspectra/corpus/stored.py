@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from wordspectra.arrays import Array, Ints
 from wordspectra.corpus.account import Account
 from wordspectra.corpus.encoded import Corpus, Source
 from wordspectra.corpus.origins import Origin
+from wordspectra.corpus.pieces import PYTHON
 from wordspectra.corpus.shards import (
     ESCAPE,
     FIRST_WORD,
@@ -41,7 +42,7 @@ _SHARD_TYPES = {
 }
 _ORIGIN_TYPES = {"text": "u1", "metadata": "u1", "records": "<i4", "open_lines": "<i8"}
 _VERSION_1_TYPES = {"ids": "<i4", "data": "u1", "counts": "<i8", "notes": "<i8"}
-_UNNAMED = ("-", "<python>")
+_UNNAMED = ("-", PYTHON)
 
 
 def save_corpus(corpus: Corpus, path: PathLike, force: bool) -> None:
@@ -83,11 +84,12 @@ def _lost_source(corpus: Corpus, path: Path) -> str | None:
     if not path.exists() or not path.stat().st_size:
         return None
     old = open_corpus(path, LocalWorkers())
-    names = Counter(os.path.realpath(source.name) for source in corpus.sources)
-    parts = {os.path.realpath(s.name) for s in corpus.sources if s.documents < s.records}
+    located = cache(os.path.abspath)
+    names = Counter(located(source.name) for source in corpus.sources)
+    parts = {located(s.name) for s in corpus.sources if s.documents < s.records}
     shrinks = corpus.word_count < old.word_count
     for source in old.sources:
-        name = os.path.realpath(source.name)
+        name = located(source.name)
         names[name] -= 1
         if names[name] < 0 or (shrinks and (name in parts or source.name in _UNNAMED)):
             return "standard input" if source.name == "-" else source.name
