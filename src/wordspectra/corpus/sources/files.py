@@ -34,6 +34,8 @@ def file_margin(sample: str, options: Options) -> Margin | None:
 
 def sibling_names(contents: dict[str, str]) -> set[str]:
     """What a table of metadata would call the texts in a folder or an archive."""
+    if not any(map(is_table, contents)):
+        return set()
     texts = (PurePath(name) for name, why in contents.items() if not why and not is_table(name))
     return {each for text in texts for each in (text.name, text.stem) if not each.isdecimal()}
 

@@ -1,12 +1,15 @@
 """Which strings are paths, and which files a path stands for."""
 
+# For each of many small files, pathlib would cost more than the reading does.
+# ruff: noqa: PTH110, PTH111, PTH112, PTH116, PTH118, PTH207, PTH208
+# ruff: noqa: PTH
+
 import glob
 import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Any
 
 from wordspectra.corpus.pieces import Skipped
@@ -51,17 +54,17 @@ def _names_a_file(item: Any) -> bool:
         return isinstance(item, os.PathLike)
     named = _FILE_NAME.fullmatch(item)
     # A sentence may end in a file's name, but does not start with a folder that is there.
-    return os.path.exists(item) or bool(named and os.path.isdir(named["folder"] or "."))  # noqa: PTH110, PTH112
+    return os.path.exists(item) or bool(named and os.path.isdir(named["folder"] or "."))
 
 
 def expanded(path: str) -> list[str]:
     """The paths that a pattern such as `texts/*.txt` matches, or else the one path."""
     if path == STANDARD_INPUT or is_url(path):
         return [path]
-    path = os.path.expanduser(path)  # noqa: PTH111
+    path = os.path.expanduser(path)
     if os.path.lexists(path) or ".zip/" in path.lower():
         return [path]
-    if len(path) < 1000 and (matches := glob.glob(path, recursive=True)):  # noqa: PTH207
+    if len(path) < 1000 and (matches := glob.glob(path, recursive=True)):
         return sorted(matches)
     hint = "; to train on text itself, pass a list of strings" if " " in path else ""
     raise WordspectraError(f"no such file or folder: {path[:200]}{hint}")
@@ -72,23 +75,23 @@ def folder_contents(path: str, include: list[str]) -> dict[str, str] | None:
     if is_url(path):
         inside = list_url(path)
         return None if inside is None else chosen(path, inside, include)
-    if path == STANDARD_INPUT or not Path(path).is_dir():
+    if path == STANDARD_INPUT or not os.path.isdir(path):
         return None
     loops: list[str] = []
-    contents = chosen(path, _walk(Path(path), "", {Path(path).resolve()}, loops), include)
+    contents = chosen(path, _walk(path, "", {os.path.realpath(path)}, loops), include)
     for name, skipped in contents.items():
         if not skipped:
             _check_is_file(name)
     return contents | {f"{path.rstrip('/')}/{loop}": Skipped.LOOP for loop in loops}
 
 
-def _walk(folder: Path, prefix: str, above: set[Path], loops: list[str]) -> Iterator[str]:
+def _walk(folder: str, prefix: str, above: set[str], loops: list[str]) -> Iterator[str]:
     with naming_failures(folder):
-        names = os.listdir(folder)  # noqa: PTH208
+        names = os.listdir(folder)
     for name in names:
-        if is_litter(name) or not (inner := folder / name).is_dir():
+        if is_litter(name) or not os.path.isdir(inner := os.path.join(folder, name)):
             yield prefix + name
-        elif (real := inner.resolve()) in above:
+        elif (real := os.path.realpath(inner)) in above:
             loops.append(prefix + name)
         else:
             yield from _walk(inner, f"{prefix}{name}/", above | {real}, loops)
@@ -97,7 +100,7 @@ def _walk(folder: Path, prefix: str, above: set[Path], loops: list[str]) -> Iter
 def _check_is_file(name: str) -> None:
     """Opening a pipe or a device that merely lies in a folder could wait for ever."""
     try:
-        mode = Path(name).stat().st_mode
+        mode = os.stat(name).st_mode
     except OSError:
         what = "a link that leads nowhere, or a link loop"
     else:

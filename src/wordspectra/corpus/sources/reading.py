@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from pathlib import PurePath
 
 from wordspectra.corpus.pieces import DOCUMENT_END, PYTHON, Input, Piece
 from wordspectra.corpus.sources.documents import basket_lines, prose_pieces
@@ -118,8 +117,8 @@ def _with_file_metadata(pieces: Iterator[Piece], source: Input) -> Iterator[Piec
     """What is known of a file holds for each of its documents, unless a record says otherwise."""
     row = dict(source.metadata or {})
     if source.name not in (PYTHON, STANDARD_INPUT):
-        path = PurePath(os.path.abspath(source.name))  # noqa: PTH100
-        row = {"file": _readable(path.name), "folder": _readable(path.parent.name), **row}
+        *_, folder, file = _readable(os.path.abspath(source.name)).split(os.sep)  # noqa: PTH100, PTH206
+        row = {"file": file, "folder": folder, **row}
     for piece in pieces:
         if piece.text.endswith(DOCUMENT_END):
             ended = piece.text.count(DOCUMENT_END)

@@ -1,10 +1,14 @@
 """What a corpus is made of. Files that cannot be read are refused here, before any long work."""
 
+# For each of many small files, pathlib would cost more than the reading does.
+# ruff: noqa: PTH110, PTH116, PTH119
+# ruff: noqa: PTH
+
 import operator
 import os
+import stat
 from collections.abc import Iterator
 from functools import reduce
-from pathlib import Path
 from typing import Any
 
 from wordspectra.corpus.pieces import SAVED_CORPUS, Input, Skipped
@@ -54,7 +58,7 @@ def _file_inputs(paths: list[str], options: Options) -> list[Input]:
         contents = folder_contents(path, several(options.get("include")))
         if contents is not None:
             inputs += _folder_inputs(contents, options)
-        elif len(paths) > 1 and is_system_file(Path(path).name):  # swept up by a pattern
+        elif len(paths) > 1 and is_system_file(os.path.basename(path)):  # swept up by a pattern
             inputs.append(Input(path, "", skipped=Skipped.HIDDEN))
         else:
             inputs.append(_described(path, None, options))
@@ -80,11 +84,10 @@ def _described(name: str, siblings: set[str] | None, options: Options) -> Input:
     """`siblings` are the names of the texts in its folder, if it was found in one."""
     if is_metadata_table(name, options):
         return Input(name, "", skipped=Skipped.METADATA)
-    local = not is_url(name) and os.path.exists(name)  # noqa: PTH110
-    if name == STANDARD_INPUT or (local and not Path(name).is_file()):
+    status = os.stat(name) if os.path.exists(name) else None
+    if name == STANDARD_INPUT or (status and not stat.S_ISREG(status.st_mode)):
         return Input(name, STREAM)  # what is read from a pipe is gone, so it is not examined yet
     stream = Stream(name, options.get("encoding") or ENCODING)
-    status = Path(name).stat() if local else None
     size = status.st_size if status else url_size(name) if is_url(name) else 0
     mode = status.st_mode & 0o777 if status else None
     if stream.in_place and stream.start[4:9] == b"\0\0\0\0{" and _is_saved_corpus(name, siblings):
@@ -135,6 +138,6 @@ def _each_once(inputs: list[Input], options: Options) -> Iterator[Input]:
 
 
 def _identity(name: str) -> object:
-    status = Path(name).stat()
+    status = os.stat(name)
     # Some network drives number no file.
-    return (status.st_dev, status.st_ino) if status.st_ino else Path(name).resolve()
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(name)

@@ -93,7 +93,7 @@ _XML_START = re.compile(r"\s*(?:<\?xml\b|<!DOCTYPE\b|<(?:TEI|teiCorpus)\b|<[\w:.
 # Not <s>, which language models' corpora put around each sentence.
 _FIRST_TAG = re.compile(r"\s*<(?!s>)([A-Za-z][\w:.-]*)(\s+[\w:.-]+=[\"'][^>]*)?>")
 _FLOAT = r"[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
-_VECTOR_ROW = rf"\S+(?=.*\d\.\d)(?: {_FLOAT}){{2,}}+ ?\n"
+_VECTOR_ROW = rf"\S++(?=[-+\d ]*\.\d)(?: {_FLOAT}){{2,}}+ ?\n"
 _VECTORS = re.compile(rf"\d+ \d+ ?\n\S+(?: {_FLOAT})++ ?\n|(?:{_VECTOR_ROW}){{2}}")
 
 

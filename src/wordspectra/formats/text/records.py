@@ -36,7 +36,7 @@ def parquet_table(stream: Stream) -> Table:
     import polars as pl
 
     # Parquet is read from its end, so one that is not a plain file is unpacked into memory.
-    source = Path(stream.name).expanduser().resolve() if stream.in_place else None
+    source = Path(stream.path).resolve() if stream.in_place else None
     return _polars_table(
         stream.name, pl.scan_parquet(source or io.BytesIO(b"".join(stream.content())), glob=False)
     )

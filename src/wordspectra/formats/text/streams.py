@@ -1,5 +1,10 @@
 """A file that is read once, but whose start can be examined first; and the members of archives."""
 
+# For each of many small files, pathlib would cost more than the reading does.
+# ruff: noqa: PTH111, PTH113, PTH123
+# ruff: noqa: PTH
+
+import os
 import tarfile
 import tempfile
 import zipfile
@@ -7,10 +12,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property, partial
 from itertools import chain
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import BinaryIO, cast
 
-from wordspectra.formats.text.remote import is_url
 from wordspectra.formats.text.textfile import (
     ENCODING,
     READ_BYTES,
@@ -34,18 +38,18 @@ class Stream:
     Attributes:
         start: Its first bytes.
         compressed: Whether it is stored compressed.
-        in_place: Whether it is an uncompressed local file, which can be opened again by name.
+        in_place: Whether it is an uncompressed local file, which can be opened again at `path`.
     """
 
     def __init__(
         self, name: PathLike, encoding: str = ENCODING, opener: Opener | None = None
     ) -> None:
         self.name, self.encoding = str(name), encoding
-        self.in_place = opener is None and not is_url(name) and Path(name).expanduser().is_file()
+        self.path = os.path.expanduser(name)
+        self.in_place = opener is None and os.path.isfile(self.path)
         if opener is None:
             # Given the name of a zip, `open_stored` would open what is inside.
-            path = Path(name).expanduser()
-            opener = partial(path.open, "rb") if self.in_place else partial(open_stored, name)
+            opener = partial(open, self.path, "rb") if self.in_place else partial(open_stored, name)
         pieces = _pieces(self.name, opener)
         self.start, self.compressed = next(pieces, (b"", False))
         self.in_place &= not self.compressed
@@ -70,7 +74,7 @@ class Stream:
         """The file itself, or else a nameless copy of the content in the folder `scratch`."""
         with naming_failures(self.name):
             if self.in_place:
-                with Path(self.name).expanduser().open("rb") as file:
+                with open(self.path, "rb") as file:
                     yield file
                 return
             with tempfile.TemporaryFile(dir=scratch) as copy:

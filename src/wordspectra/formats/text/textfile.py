@@ -27,7 +27,8 @@ MAX_RECORD_CHARACTERS = 64 << 20
 READ_BYTES = 1 << 20
 HTML_START = re.compile(r"\s*(?:<!--.*?-->\s*)*+<(?:!doctype\s+html|html|head)\b", re.I | re.S)
 
-_COMPRESSION_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".zip"}
+_PACKED = r"\.(?:gz|bz2|xz|zst|zip)"
+_CONTENT_SUFFIX = re.compile(rf"(?!{_PACKED}\b)(?<=[^/\\])(\.[^./\\]+)(?:{_PACKED})*$")
 _COMPRESSION = re.compile(
     rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh[1-9](?:1AY&|\x17rE8))|(?P<xz>\xfd7zXZ)|(?P<zst>\x28\xb5/\xfd)"
 )
@@ -40,8 +41,8 @@ class Paths(list[str]):
 
 def content_suffix(path: PathLike) -> str:
     """The extension that says what is inside: `.csv` for `Reviews.CSV.gz`."""
-    suffixes = [suffix.lower() for suffix in Path(path).suffixes]
-    return next((s for s in reversed(suffixes) if s not in _COMPRESSION_SUFFIXES), "")
+    found = _CONTENT_SUFFIX.search(str(path).lower())
+    return found[1] if found else ""
 
 
 @contextmanager

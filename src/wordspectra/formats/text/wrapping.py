@@ -25,7 +25,7 @@ _STOPS, _AFTER_STOP = "[.!?:…。！？।؟]", r"[\"'”’»)\]_* ]"
 _ENDS_SENTENCE = re.compile(rf"{_STOPS}{_AFTER_STOP}{{0,3}}$")
 _SENTENCE_END = re.compile(rf"[^\W\d_][\"'”’»)]? ?(?!:){_STOPS}{_AFTER_STOP}{{0,3}}?(?:\s|$)")
 _QUOTE_MARKS = re.compile(r"^>[> ]*", re.MULTILINE)  # in mail
-_COMPOUND = re.compile(r"[^\W\d_]+-[^\W\d_]+")
+_COMPOUND = re.compile(r"\b[^\W\d_]++-[^\W\d_]+")
 _BROKEN_AT_HYPHEN = re.compile(r"-\r(?<=\w-\r) *(\w+)(\S*) ?")
 _BROKEN_ANYWHERE = re.compile(r"\r(?<=\S\r)(\S+) ?")
 
@@ -127,20 +127,27 @@ def _described(
     # The lines that plainly end a paragraph, and yet have no blank line after them.
     after_short = [pair[1] for pair in followed if _reach(*pair) <= _RAGGED * width]
     indented = 2 * sum(_indent(line) > indent for line in after_short) > len(after_short)
+    spaced = blank_lines >= max(len(after_short), 1)
     exact = [pair for pair in full if width in (len(pair[0]), len(pair[0].encode()))]
     # Where `fold` happens to cut beside a space, it leaves the space.
     chopped = len(exact) >= 0.95 * len(full) and any(b[0] == " " != b[1:2] for _, b in exact)
-    compounds = _COMPOUND.findall(sample)
-    broken = sum(line[-1] == "-" and line[-2:-1].isalpha() for line, _ in full)
-    hyphenated = broken > max(len(compounds) / 2, len(full) / 40) and not chopped
     return Margin(
         width,
-        blank_lines >= len(after_short) and blank_lines > 0,
-        indented,
+        spaced,
+        indented and not spaced,
         indent,
         chopped and indent == 0 and not indented,
-        frozenset(map(str.lower, compounds)) if hyphenated else None,
+        None if chopped else _own_hyphens([line for line, _ in full], sample),
     )
+
+
+def _own_hyphens(full: list[str], sample: str) -> frozenset[str] | None:
+    """The compounds in a text, if more of its lines end in a hyphen than those account for."""
+    broken = sum(line[-1] == "-" and line[-2:-1].isalpha() for line in full)
+    if broken <= len(full) / 40:
+        return None
+    compounds = _COMPOUND.findall(sample.lower())
+    return frozenset(compounds) if broken > len(compounds) / 2 else None
 
 
 def _indent(line: str) -> int:
@@ -170,21 +177,23 @@ def unwrap_blocks(blocks: Iterable[str], margin: Margin) -> Iterator[str]:
 def _soft_ends(layout: tuple[int, bool, bool, int]) -> re.Pattern[str]:
     """Matches a soft line end. It starts with the newline, which a search finds fast."""
     width, blank_lines, indented, indent = layout
+    between_lines = r"\n(?<=[^\n]\n)(?=[ \t]*+\S)"
     if not width:
-        return re.compile(r"\n(?<=[^\n]\n)(?=[ \t]*+\S)")
+        return re.compile(between_lines)
 
     def reaches(length: int) -> str:
         """With the next word, the line would be longer than this."""
         words = range(min(length, _LONGEST_WORD))
         return "|".join(rf"(?<=.{{{length - n}}}\n)(?=[ \t>]*+\S{{{max(n, 1)}}})" for n in words)
 
+    full = rf"{between_lines}(?:{reaches(int(_RAGGED * width))})(?<!.{{{int(_OVERRUN * width)}}}\n)"
+    if indented:
+        return re.compile(rf"{full}(?![ \t]{{{indent + 1}}})")
+    if blank_lines:
+        return re.compile(full)
+    # Nothing marks paragraphs, so one ends with a sentence that left room, or that speech follows.
     unfinished = "".join(rf"(?<!{_STOPS}{_AFTER_STOP}{{{n}}}\n)" for n in range(4))
-    # A line that ends a sentence may end its paragraph too. Layout tells, or else room to spare.
-    goes_on = rf"(?![ \t]{{{indent + 1}}})" if indented else "" if blank_lines else reaches(width)
-    return re.compile(
-        rf"\n(?:{reaches(int(_RAGGED * width))})(?<!.{{{int(_OVERRUN * width)}}}\n)"
-        rf"(?:{unfinished}|{goes_on})"
-    )
+    return re.compile(rf"{full}(?:{unfinished}|(?![\"“‘'«—])(?:{reaches(width)}))")
 
 
 def _mend_words(text: str, margin: Margin) -> str:
