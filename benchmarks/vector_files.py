@@ -50,11 +50,6 @@ class Jobs:
             lambda: ours.nearest(words),
             lambda: [theirs.most_similar(word) for word in words],
         )
-        yield (
-            "neighbours of 100 words, a call each",
-            lambda: [ours.nearest(word) for word in words[:100]],
-            lambda: [theirs.most_similar(word) for word in words[:100]],
-        )
 
     def native(self) -> Iterator[Job]:
         path, pickled = self._saved("v.safetensors", self.ours, self.theirs)

@@ -1,5 +1,6 @@
 """Exact nearest neighbours by cosine, in tiles that stay in the processor's cache."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,8 @@ from wordspectra.runtime.threads import blocks, ordered_map, single_threaded_bla
 
 _FEW_QUERIES = 16
 _QUERY_BLOCK = 256
-_TILE_SCORES = 1 << 18
+_TILE_ROWS = 1024
+_FOLDS = 16
 _SPAN_VALUES = 1 << 22  # of the matrix, scaled once for all the queries
 _NO_PAIRS = np.empty((2, 0), np.int64)
 
@@ -49,7 +51,7 @@ def top_k(
     queries = unit_rows(queries).astype(np.float32, copy=False)
     left_out = left_out[:, np.argsort(left_out[0])]
     searches = [_Search(queries, part, k, left_out) for part in blocks(len(queries), _QUERY_BLOCK)]
-    spans = blocks(len(scales), max(_SPAN_VALUES // matrix.shape[1], 1))
+    spans = blocks(len(scales), _TILE_ROWS * max(_SPAN_VALUES // _TILE_ROWS // matrix.shape[1], 1))
 
     def rows_of(span: slice) -> Floats:
         return matrix[span if among is None else among[span]]
@@ -58,7 +60,7 @@ def top_k(
         if len(queries) <= _FEW_QUERIES:  # share out the rows, and scale only the scores
 
             def score(span: slice) -> Floats:
-                return (rows_of(span) @ queries.T).T * scales[span]
+                return rows_of(span) @ queries.T * scales[span, None]
 
             scores = ordered_map(score, spans, min(thread_count(threads), len(spans)))
             for span, tile in zip(spans, scores, strict=True):
@@ -70,59 +72,80 @@ def top_k(
                 list(ordered_map(scan, searches, min(thread_count(threads), len(searches))))
     for search in searches:
         search.merge()
-    rows = np.concatenate([search.rows for search in searches])
-    cosines = np.concatenate([search.scores for search in searches])
+    keys = np.concatenate([search.keys for search in searches])
+    rows, cosines = keys & 0xFFFFFFFF, _scores(keys)
     cosines.clip(-1, 1, out=cosines, where=cosines > -np.inf)
     return rows if among is None else among[rows], cosines
 
 
 class _Search:
-    """The best rows so far for a block of queries.
+    """The best rows so far for a block of queries, as `_keys` in order, (queries, k).
 
-    Only a score above its query's k-th best is looked at twice, and those soon become rare.
+    A tile's rows are folded onto each other by their maximum. Only where that passes a query's k-th
+    best, which soon becomes rare, are the scores looked at twice.
     """
 
     def __init__(self, queries: Floats, block: slice, k: int, left_out: Ints) -> None:
-        self.queries = queries[block]
-        self.k = k
-        self.rows: Ints = np.zeros((len(self.queries), k), np.int64)
-        self.scores: Floats = np.full((len(self.queries), k), -np.inf, np.float32)
+        self.queries, self.k = queries[block], k
+        self._bar = np.full(len(self.queries), -np.inf, np.float32)
+        self.keys = _keys(self._bar, np.zeros(len(self._bar), np.int64))[:, None].repeat(k, axis=1)
         owners, rows = left_out[:, slice(*np.searchsorted(left_out[0], [block.start, block.stop]))]
         by_row = np.argsort(rows)
-        self._left_out = owners[by_row] - block.start, rows[by_row]
-        self._found: list[tuple[Ints, Ints, Floats]] = []
+        self._left_out = rows[by_row], owners[by_row] - block.start
+        self._found: list[tuple[Ints, Floats]] = []
         self._found_count = 0
 
     def scan(self, rows: Floats, first: int) -> None:
         """Take in the unit-length rows from `first` on."""
-        for tile in blocks(len(rows), max(_TILE_SCORES // len(self.queries), 2 * self.k)):
-            self.offer(self.queries @ rows[tile].T, first + tile.start)
+        for tile in blocks(len(rows), _FOLDS * max(_TILE_ROWS // _FOLDS, self.k // 4)):
+            self.offer(rows[tile] @ self.queries.T, first + tile.start)
 
     def offer(self, scores: Floats, first: int) -> None:
-        """Take in the scores, (queries, rows), of the rows from `first` on."""
-        owners, left_out = self._left_out
-        here = slice(*left_out.searchsorted([first, first + scores.shape[1]]))
-        scores[owners[here], left_out[here] - first] = -np.inf
-        bar = self.scores[:, -1]
-        if first == 0 and scores.shape[1] > self.k:
-            bar = np.nextafter(np.partition(scores, -self.k)[:, -self.k], -np.inf)
-        improved = np.flatnonzero(scores.max(axis=1) > bar)
-        scores = scores[improved]
-        places = np.flatnonzero(scores > bar[improved, None])
-        queries, rows = np.divmod(places, scores.shape[1])
-        self._found.append((improved[queries], rows + first, scores.take(places)))
-        self._found_count += len(places)
-        if self._found_count >= self.scores.size:
+        """Take in the scores, (rows, queries), of the rows from `first` on."""
+        count, width = scores.shape
+        left_out, owners = self._left_out
+        start, stop = left_out.searchsorted([first, first + count])
+        if start < stop:
+            scores[left_out[start:stop] - first, owners[start:stop]] = -np.inf
+        folded = scores.reshape(math.gcd(count, _FOLDS), -1)
+        maxima = folded.max(axis=0).reshape(-1, width)
+        if first == 0 and count > self.k:
+            sample = maxima if len(maxima) > 2 * self.k else scores
+            self._bar = np.nextafter(np.partition(sample, -self.k, axis=0)[-self.k], -np.inf)
+        columns = np.flatnonzero(maxima > self._bar)
+        close = folded.take(columns, axis=1)
+        passed = np.flatnonzero(close > self._bar[columns % width])
+        folds, places = np.divmod(passed, len(columns))
+        cells = folds * maxima.size + columns[places] + first * width
+        self._found.append((cells, close.take(passed)))
+        self._found_count += len(cells)
+        if self._found_count >= self.keys.size:
             self.merge()
 
     def merge(self) -> None:
-        """Fold what was found into `rows` and `scores`."""
-        if not self._found:
+        """Sort what was found into `keys`."""
+        if not self._found_count:
             return
-        everyone = np.arange(len(self.queries))
-        kept = (everyone.repeat(self.k), self.rows.ravel(), self.scores.ravel())
-        queries, rows, scores = map(np.concatenate, zip(kept, *self._found, strict=True))
-        order = np.lexsort((-scores, queries))  # stable, so the earlier row wins a tie
-        best = order[np.searchsorted(queries[order], everyone)[:, None] + np.arange(self.k)]
-        self.rows, self.scores = rows[best], scores[best]
+        cells, scores = map(np.concatenate, zip(*self._found, strict=True))
+        rows, queries = np.divmod(cells, len(self.queries))
+        counts = np.bincount(queries, minlength=len(self.queries))
+        found = np.full((len(counts), counts.max()), np.iinfo(np.int64).max)
+        by_query = np.argsort(queries.astype(np.uint16), kind="stable")  # a radix sort
+        found[np.arange(counts.max()) < counts[:, None]] = _keys(scores, rows)[by_query]
+        self.keys = np.sort(np.hstack([self.keys, found]))[:, : self.k].copy()
+        self._bar = _scores(self.keys[:, -1])
         self._found, self._found_count = [], 0
+
+
+def _keys(scores: Floats, rows: Ints) -> Ints:
+    """Integers that sort the highest score first, and of equals the earlier row."""
+    return _ordered((0 - scores).view(np.int32)).astype(np.int64) << 32 | rows  # and never -0
+
+
+def _scores(keys: Ints) -> Floats:
+    return 0 - _ordered((keys >> 32).astype(np.int32)).view(np.float32)
+
+
+def _ordered(bits: Ints) -> Ints:
+    """The bits of floats as integers in the same order. It is its own inverse."""
+    return bits ^ (bits >> 31) & 0x7FFFFFFF

@@ -21,6 +21,7 @@ _SMALLEST_SHARE = 1 << 23  # values; fewer are not worth a thread
 _ROUNDING = 1e-4  # of a cosine in float32, generously
 _GROUP = 4  # the kernel multiplies by four rows at once, whether or not it is given four
 _FOLDS = 32
+_LOWEST = float(np.finfo(np.float32).min)
 
 
 class SingleSearch:
@@ -51,14 +52,14 @@ class SingleSearch:
         scores.put(left_out, -np.inf)
         if len(self._zero_rows):
             scores.put(self._zero_rows, -np.inf)
-        rows = (scores >= max(_at_most_kth(scores, k) - 2 * error, -2.0)).nonzero()[0]
+        rows = (scores >= max(_at_most_kth(scores, k) - 2 * error, _LOWEST)).nonzero()[0]
         exact = np.vecdot(self._matrix.take(rows, axis=0), query)
         exact *= self._scales[rows] if weights is None else self._scales[rows] * weights[rows]
         best = (-exact).argsort(kind="stable")[:k]
         return rows[best], np.maximum(np.minimum(exact[best], 1), -1)  # quicker than clip
 
     def _rough_cosines(self, query: Floats, threads: int | None) -> tuple[Floats, float]:
-        """The cosine of every row, and how far any of them may be out."""
+        """The cosine of every row, and how far any may be out, both times some constant."""
         self._queries += 1
         if self._queries == _QUERIES_PER_COPY and self._matrix.size >= _SMALLEST_COPIED:
             self._copy = _EightBitCopy(self._matrix, self._scales, threads)
@@ -98,11 +99,11 @@ class _EightBitCopy:
         """As `_rough_cosines`."""
         import numkong
 
-        step = float(np.abs(query).max()) / LARGEST_CODE
+        step = abs(float(query[np.abs(query).argmax()])) / LARGEST_CODE  # quicker than max
         # A block-diagonal matrix of the query gives a product for each row of a group.
-        diagonal = np.zeros((_GROUP, _GROUP + 1, len(query)), np.int8)
-        diagonal[:, 0] = np.rint(query / step)
-        packed = numkong.dots_pack(diagonal.reshape(_GROUP + 1, -1)[:_GROUP])
+        diagonal = np.zeros((_GROUP * _GROUP, len(query)), np.int8)
+        diagonal[:: _GROUP + 1] = np.rint(query / step).astype(np.int8)
+        packed = numkong.dots_pack(diagonal.reshape(_GROUP, -1))
 
         def multiply(part: slice) -> Ints:
             return np.asarray(numkong.dots_packed(self._groups[part], packed))
@@ -115,5 +116,5 @@ class _EightBitCopy:
             products = multiply(slice(None))
         cosines = products.ravel()[: len(self._steps)].astype(np.float32)
         cosines *= self._steps
-        cosines *= step
-        return cosines, self._error + (1 + self._error) * step * self._half_diagonal + _ROUNDING
+        error = self._error + (1 + self._error) * step * self._half_diagonal + _ROUNDING
+        return cosines, error / step
