@@ -32,10 +32,15 @@ class TextEmbedder(_Transformer):
         vectors: `Embeddings`, or a file of them. If None, `fit` trains them on its own texts, so
             that in cross-validation nothing is learnt from the held-out ones.
         method, dim, window, min_count: As for `train`, whose defaults None stands for.
-        options: Any other options of `train`.
+        options: Any other options of `train`. A `tokenizer` among them cuts every text.
 
     Attributes:
         vectors_: The vectors in use.
+
+    Example:
+        >>> vectors = Embeddings(["milk", "tea"], np.eye(2))
+        >>> TextEmbedder(vectors).fit_transform(["Tea", "milk, tea"]).tolist()
+        [[0.0, 1.0], [0.5, 0.5]]
     """
 
     def __init__(
@@ -63,8 +68,8 @@ class TextEmbedder(_Transformer):
             from wordspectra.training.pipeline import train
 
             self.vectors_ = train(iter(_texts(X)), **options)
-        elif options:
-            raise WordspectraError(f"{', '.join(options)} would train vectors, but some are given")
+        elif unused := [name for name in options if name != "tokenizer"]:
+            raise WordspectraError(f"{', '.join(unused)} would train vectors, but some are given")
         else:
             self.vectors_ = vectors if isinstance(vectors, Embeddings) else load(vectors)
         self._n_features_out = self.vectors_.dim
@@ -72,7 +77,7 @@ class TextEmbedder(_Transformer):
 
     def transform(self, X: Iterable[Any]) -> Floats:
         check_is_fitted(self)
-        return self.vectors_.embed(_texts(X))
+        return self.vectors_.embed(_texts(X), tokenizer=(self.options or {}).get("tokenizer"))
 
     def fit_transform(self, X: Iterable[Any], y: object = None) -> Floats:
         texts = list(X) if isinstance(X, Iterator) else X  # an iterator can be read only once
@@ -101,6 +106,11 @@ class Reembedder(_Transformer):
 
     Attributes:
         map_: The fitted map.
+
+    Example:
+        >>> matrix = np.random.default_rng(0).standard_normal((50, 8))
+        >>> Reembedder("whiten", dim=3).fit_transform(matrix).shape
+        (50, 3)
     """
 
     def __init__(

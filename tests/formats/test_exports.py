@@ -85,30 +85,8 @@ def test_model2vec_keeps_the_case_of_cased_vectors_and_takes_half(vectors, tmp_p
 
 
 def test_model2vec_cuts_text_for_other_programs_vectors_as_embed_does(tmp_path):
-    words = [
-        "the",
-        ",",
-        ".",
-        "-",
-        "'s",
-        "n't",
-        "did",
-        "i",
-        "like",
-        "it",
-        "doctor",
-        "e-mail",
-        "e",
-        "mail",
-        "u.s.",
-        "u",
-        "s",
-        "well",
-        "known",
-        "c++",
-        "c",
-        "3.5",
-    ]
+    spaced = "the , . - 's n't did i like it doctor e-mail e mail u.s. u s well known c++ c 3.5"
+    words = spaced.split()
     vectors = Embeddings(words, np.random.default_rng(0).standard_normal((len(words), 8)))
     vectors.save(tmp_path / "model", format="model2vec")
     texts = ["I didn't like it.", "the doctor’s E-mail, (U.S.)", "well-known - c++ 3.5, mail"]

@@ -1,9 +1,8 @@
 """Files of vectors: an input's content says what it is, and an output's name what it will be."""
 
-import codecs
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -17,10 +16,9 @@ from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.formats.container import is_container, stored_kind
 from wordspectra.formats.text.textfile import (
     ENCODING,
+    as_utf8,
     check_is_text,
     content_suffix,
-    decode,
-    find_codec,
     open_bytes,
 )
 from wordspectra.formats.vectors import fasttext, model2vec, native, projector
@@ -91,8 +89,9 @@ def read_vectors(path: PathLike, limit: int | None, encoding: str) -> tuple[str,
         for signature, description in _STRANGERS.items():
             if re.match(signature, start, re.DOTALL):
                 raise WordspectraError(f"{path} is {description}")
-        pieces = _as_utf8(start, rest, path, encoding)
-        start = next(pieces)
+        # Unchecked, because a word may be cut inside a character.
+        pieces = as_utf8(chain([start], rest), path, encoding, checked=False)
+        start = next(pieces, b"")
         check_is_text(start[:1000].decode(errors="replace"), path)
         name = "word2vec-text" if HEADER.match(start) else "glove"
         return name, read_text_vectors(chain([start], pieces), path, limit)
@@ -107,14 +106,6 @@ def _is_binary(body: bytes, dim: int) -> bool:
         return False
     has_decimals = re.search(rb"\d[.,:]\d", line) is not None
     return has_controls or not (numbers or has_decimals or line.isspace())
-
-
-def _as_utf8(start: bytes, rest: Iterator[bytes], path: PathLike, encoding: str) -> Iterator[bytes]:
-    """UTF-8 passes undecoded, because a word in it may be cut inside a character."""
-    is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if find_codec(encoding).name == "utf-8" and not is_utf16:
-        return chain([start.removeprefix(codecs.BOM_UTF8)], rest)
-    return map(str.encode, decode(chain([start], rest), path, encoding))
 
 
 def output_format(

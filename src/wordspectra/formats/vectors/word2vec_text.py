@@ -5,7 +5,7 @@ import io
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice, takewhile
 from typing import BinaryIO
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from wordspectra.arrays import Floats
 from wordspectra.errors import WordspectraError, warn
+from wordspectra.formats.text.textfile import whole_lines
 from wordspectra.formats.vectors.data import (
     MAX_DIM,
     MAX_LINE_BYTES,
@@ -41,8 +42,8 @@ _WRITE_VALUES = 1 << 20
 
 
 def read_text_vectors(pieces: Iterable[bytes], path: PathLike, limit: int | None) -> VectorData:
-    """Read UTF-8 `pieces`, cut anywhere. The last `dim` fields of a line are its numbers."""
-    chunks = _whole_lines(pieces, path)
+    """Read UTF-8 `pieces` with LF, cut anywhere. A line's last `dim` fields are its numbers."""
+    chunks = whole_lines(chain(pieces, [b"\n"]), path, MAX_LINE_BYTES)
     start = next(chunks, b"")
     count, dim, end = _read_header(start, path)
     line, start = 1 + start.count(b"\n", 0, end), start[end:]
@@ -109,31 +110,6 @@ def _read_header(start: bytes, path: PathLike) -> tuple[int | None, int, int]:
     return None, usual, column_names_length(start, usual)
 
 
-def _whole_lines(pieces: Iterable[bytes], path: PathLike) -> Iterator[bytes]:
-    """Chunks that end at a line end, with each of those as LF."""
-    rest = b""
-    for piece in pieces:
-        text = rest + piece
-        if b"\r" in text:  # a CR at the very end may be half of a CRLF, so it waits
-            held = b"\r" * text.endswith(b"\r")
-            text = text.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
-        end = text.rfind(b"\n") + 1
-        rest = text[end:]
-        if len(rest) > MAX_LINE_BYTES:
-            raise _line_too_long(path)
-        if end:
-            yield text[:end]
-    if rest:
-        yield rest.removesuffix(b"\r") + b"\n"
-
-
-def _line_too_long(path: PathLike) -> WordspectraError:
-    return WordspectraError(
-        f"{path} has a line longer than the limit of {MAX_LINE_BYTES >> 20} MB, "
-        "so it is not a file of vectors"
-    )
-
-
 def _usual_dim(text: bytes) -> int:
     """How many numbers most of the first lines end in."""
     votes: Counter[int] = Counter()
@@ -193,8 +169,6 @@ def _parse_plain(chunk: bytes, dim: int) -> tuple[list[str], Floats] | None:
 
 
 def _parse_line(line: bytes, dim: int, path: PathLike, number: int) -> tuple[str, Floats]:
-    if len(line) > MAX_LINE_BYTES:
-        raise _line_too_long(path)
     spelt, *fields = line.rsplit(None, dim)
     if len(fields) == dim - 1 and line.startswith(b" ") and is_number(spelt):
         spelt, fields = line[: line.index(spelt.lstrip()) - 1], [spelt, *fields]  # a blank word
