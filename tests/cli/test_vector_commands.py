@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 
-from wordspectra import Embeddings, load
+from wordspectra import Embeddings, encode, load
 from wordspectra.formats.container import write_container
 from wordspectra.vectors.spelling import Spelling
 
@@ -103,6 +103,14 @@ def test_info_describes_any_kind_of_our_files(cli, tmp_path):
     assert "holds corpus" in cli("nearest", tmp_path / "c", "a", fails=True).stderr
     (tmp_path / "c").write_bytes((tmp_path / "c").read_bytes()[:-1] + b"\1")
     assert "is damaged" in cli("info", tmp_path / "c", fails=True).stderr
+
+
+def test_info_shows_what_a_corpus_was_read_from_and_its_columns(cli, tmp_path):
+    (tmp_path / "novels.csv").write_text("year,text\n1880,It was so.\n1890,It is.\n,So be it.\n")
+    encode(tmp_path / "novels.csv", column="text").save(tmp_path / "c.safetensors")
+    shown = cli("info", tmp_path / "c.safetensors").stdout
+    lines = {" ".join(line.split()) for line in shown.splitlines()}
+    assert {"documents 3", "CSV 1", "year 2 values from 1880 to 1890; 1 missing"} <= lines
 
 
 def test_a_query_on_a_native_file_loads_nothing_heavy(cli, native):

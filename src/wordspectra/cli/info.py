@@ -27,30 +27,65 @@ def run(
     json
         Print JSON.
     """
+    facts = _facts(file, limit, encoding)
+    if json:
+        show_json(facts)
+        return
+    for line in _lines(_abridged(facts), ""):
+        show(line)
+
+
+def _facts(file: str, limit: int | None, encoding: str) -> dict[str, Any]:
     from wordspectra.formats.container import container_kind, read_container
     from wordspectra.formats.vectors import native
 
     path = Path(file).expanduser()
-    kind = container_kind(path)
-    if kind is None:
-        facts = {"kind": native.KIND, **_vectors(file, limit, encoding)}
-    else:
-        container = read_container(path, kind, sys.maxsize)  # any version can be described
-        for array in container.stored.values():
-            array.verify()
-        facts = {"kind": kind, **(_vectors(file, limit, encoding) if kind == native.KIND else {})}
-        facts |= container.header
-        facts["arrays"] = {
-            name: {"dtype": array.dtype.name, "shape": list(array.shape)}
-            for name, array in container.stored.items()
+    if (kind := container_kind(path)) is None:
+        return {"kind": native.KIND, **_vectors(file, limit, encoding)}
+    container = read_container(path, kind, sys.maxsize)  # any version can be described
+    for array in container.stored.values():
+        array.verify()
+    facts = {"kind": kind, **(_vectors(file, limit, encoding) if kind == native.KIND else {})}
+    if "shards" in container.header:
+        facts["metadata"] = _metadata(path)
+    arrays = {
+        name: {"dtype": array.dtype.name, "shape": list(array.shape)}
+        for name, array in container.stored.items()
+    }
+    return facts | container.header | {"arrays": arrays}
+
+
+def _metadata(path: Path) -> dict[str, dict[str, Any]]:
+    """What each column of a saved corpus holds."""
+    from wordspectra.corpus.stored import open_corpus
+    from wordspectra.runtime.workers import LocalWorkers
+
+    columns = {}
+    for name, cells in open_corpus(path, LocalWorkers()).metadata.items():
+        values: set[Any] = set(cells) - {None}
+        columns[name] = {
+            "distinct": len(values),
+            "missing": cells.count(None),
+            "lowest": min(values, default=None),
+            "highest": max(values, default=None),
         }
-    if json:
-        show_json(facts)
-        return
-    if "arrays" in facts:
+    return columns
+
+
+def _abridged(facts: dict[str, Any]) -> dict[str, Any]:
+    """With a line for each array or column. The many parts of a corpus are only counted."""
+    facts = facts.copy()
+    if "shards" in facts:
+        facts["shards"], facts["arrays"] = len(facts["shards"]), len(facts["arrays"])
+        facts["sources"] = [name for name, *_ in facts["sources"]]
+        facts["metadata"] = {
+            name: "{distinct:,} values from {lowest!r:.40} to {highest!r:.40}".format(**column)
+            + (f"; {column['missing']:,} missing" if column["missing"] else "")
+            for name, column in facts["metadata"].items()
+        }
+    elif "arrays" in facts:
         facts["arrays"] = {n: f"{a['dtype']} {a['shape']}" for n, a in facts["arrays"].items()}
-    for line in _lines(facts, ""):
-        show(line)
+    return facts
 
 
 def _vectors(file: str, limit: int | None, encoding: str) -> dict[str, Any]:
