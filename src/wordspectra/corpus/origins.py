@@ -3,11 +3,12 @@
 import json
 import sys
 from collections.abc import Sequence
+from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from wordspectra.arrays import Array, Bytes, Flags, Ints
+from wordspectra.arrays import Bytes, Flags, Ints
 from wordspectra.corpus.pieces import DOCUMENT_END, SOFT_LINE_END, Metadata, Value
 from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, LINE, LINE_END, Shard
 from wordspectra.errors import WordspectraError
@@ -80,40 +81,38 @@ class Origin(NamedTuple):
         open_lines = sum(np.count_nonzero(last == end) for end in LINE_END + SOFT_LINE_END)
         metadata = json.dumps(dict(batch.metadata)).encode() if batch.metadata else b""
         lines = np.array([open_lines], np.int64)
-        return cls(_compress(text), _compress(metadata), batch.records, lines)
+        return cls(_packed(text), _packed(metadata), batch.records, lines)
 
     @classmethod
     def without_text(cls, shard: Shard, records: Ints) -> "Origin":
-        ids, nothing = shard.short_ids, _compress(b"")
+        ids, nothing = shard.short_ids, _packed(b"")
         last = ids[np.flatnonzero(ids == DOCUMENT).max(initial=0) :]
         return cls(nothing, nothing, records, np.array([np.count_nonzero(last == LINE)], np.int64))
 
     def columns(self) -> dict[str, list[Value]]:
-        return json.loads(_decompress(self.metadata) or "{}")
+        return json.loads(_unpacked(self.metadata) or "{}")
 
     def batch(self, shard: Shard) -> Batch:
         """Where no text was kept, the shard's tokens stand in for it."""
         if not len(self.text):
             return Batch(_tokens_as_text(shard), self.records, self.columns(), True)
-        return Batch(_decompress(self.text), self.records, self.columns(), bool(shard.notes[-1]))
+        return Batch(_unpacked(self.text), self.records, self.columns(), bool(shard.notes[-1]))
 
 
 def select_documents(
     shard: Shard, origin: Origin, chosen: Flags, keep: Keep
 ) -> tuple[Shard, Origin]:
     """`chosen` has a flag for each document that ends in the shard, and one for what follows."""
-
-    def inside(items: Array, end: int) -> Flags:
-        ends = np.flatnonzero(items == end) + 1
-        return np.repeat(chosen, np.diff(ends, prepend=0, append=len(items)))
-
-    shard = shard.select(inside(shard.short_ids, DOCUMENT))
-    rows = np.flatnonzero(chosen[:-1]).tolist()
-    metadata = {name: [values[row] for row in rows] for name, values in origin.columns().items()}
-    text = np.frombuffer(_decompress(origin.text) if keep == "text" else b"", np.uint8)
-    kept = text[inside(text, DOCUMENT_END[0])].tobytes() if len(text) else b""
-    selected = Origin.of(Batch(kept, origin.records[rows], metadata, False), keep)
-    return shard, selected._replace(open_lines=origin.open_lines * chosen[-1])
+    ends = np.flatnonzero(shard.short_ids == DOCUMENT) + 1
+    tokens = np.repeat(chosen, np.diff(ends, prepend=0, append=len(shard.short_ids)))
+    flags = chosen[:-1].tolist()
+    metadata = {name: list(compress(values, flags)) for name, values in origin.columns().items()}
+    text = b""
+    if keep == "text" and len(origin.text):
+        *ended, rest = _unpacked(origin.text).split(DOCUMENT_END)
+        text = DOCUMENT_END.join([*compress(ended, flags), rest if chosen[-1] else b""])
+    selected = Origin.of(Batch(text, origin.records[chosen[:-1]], metadata, False), keep)
+    return shard.select(tokens), selected._replace(open_lines=origin.open_lines * chosen[-1])
 
 
 def _tokens_as_text(shard: Shard) -> bytes:
@@ -125,11 +124,11 @@ def _tokens_as_text(shard: Shard) -> bytes:
     return spelling[np.repeat(shifts, lengths) + np.arange(lengths.sum(), dtype=np.int32)].tobytes()
 
 
-def _compress(data: bytes) -> Bytes:
+def _packed(data: bytes) -> Bytes:
     return np.frombuffer(zstd.compress(data, _COMPRESSION_LEVEL) if data else b"", np.uint8)
 
 
-def _decompress(data: Bytes) -> bytes:
+def _unpacked(data: Bytes) -> bytes:
     try:
         return zstd.decompress(data.data) if len(data) else b""
     except zstd.ZstdError as error:
