@@ -70,6 +70,11 @@ def test_order_shards_parts_and_further_copies_leave_no_trace(shard_bytes, monke
         assert counted(texts, paragraphs=False, memory="370MB") == expected
 
 
+def test_choosing_documents_hides_no_copy(shard_bytes):
+    shard_bytes(len(FOOTER) + 1)
+    assert without_repeats(ws.encode([FOOTER] * 3).subset([False, True, True])).word_count == 41
+
+
 def test_groups_and_ranks_say_which_copy_stays():
     corpus = ws.encode([f"{FOOTER}\nword{n}" for n in range(4)], paragraphs=False)
     result = without_repeats(corpus, within=np.array([0, 1, 0, 1]), rank=np.array([3, 0, 1, 2]))

@@ -48,7 +48,7 @@ def encode_on_cluster(text: Any, workers: DaskWorkers, options: Options) -> Corp
     with stage("Reading", None, "words") as advance:
         for run_is_saved, run in groupby(inputs, is_saved):
             if run_is_saved:
-                opened = (_opened(each.name, saved[each.name], workers) for each in run)
+                opened = (_opened(each.name, saved[each.name], options, workers) for each in run)
                 parts += [as_asked(corpus, options, keep) for corpus in opened]
                 continue
             made = workers.split(_read, [(job, options, rules, keep) for job in _jobs(run)])
@@ -80,15 +80,19 @@ def _survey(paths: Paths, options: Options) -> tuple[list[Input], dict[str, Corp
     return inputs, {name: open_corpus(name, here).with_blocks([], here) for name in saved}
 
 
-def _opened(path: str, described: Corpus, workers: DaskWorkers) -> Corpus:
+def _opened(path: str, described: Corpus, options: Options, workers: DaskWorkers) -> Corpus:
     spans = blocks(len(described.summaries), _SHARDS_PER_JOB)
-    made = workers.split(_saved_blocks, [(path, span) for span in spans])
+    with_text = options.get("paragraphs") is not None
+    made = workers.split(_saved_blocks, [(path, span, with_text) for span in spans])
     return described.with_blocks(list(chain.from_iterable(made)), workers)
 
 
-def _saved_blocks(path: str, span: slice) -> list[Any]:
+def _saved_blocks(path: str, span: slice, with_text: bool) -> list[Any]:
     saved = open_corpus(path, LocalWorkers(threads=1))
-    return list(replace(saved, shards=saved.shards[span], origins=saved.origins[span]).blocks())
+    found = list(replace(saved, shards=saved.shards[span], origins=saved.origins[span]).blocks())
+    if not with_text:
+        found[1::2] = [origin._replace(text=origin.text[:0].copy()) for origin in found[1::2]]
+    return found
 
 
 def _jobs(inputs: Iterable[Input]) -> Iterator[tuple[Input, ...]]:

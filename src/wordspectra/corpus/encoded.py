@@ -1,15 +1,16 @@
 """The encoded corpus."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from itertools import accumulate, chain
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from wordspectra.arrays import Flags
 from wordspectra.corpus.account import Account
 from wordspectra.corpus.conditions import choices, matching
 from wordspectra.corpus.origins import Keep, Origin, select_documents
@@ -118,10 +119,12 @@ class Corpus:
         Raises:
             WordspectraError: For a wrong column, value or condition, or if no document is left.
         """
-        column, named = cache(self.column), {}
+        named: dict[str, list[Value]] = {}
 
         def noted(name: str) -> list[Value]:
-            return named.setdefault(name, column(name))
+            if name not in named:
+                named[name] = self.column(name)
+            return named[name]
 
         chosen = np.ones(self.document_count, bool)
         for condition in conditions:
@@ -142,8 +145,8 @@ class Corpus:
             raise WordspectraError(
                 f"a subset needs True or False for each of the {self.document_count:,} documents"
             )
-        shards, origins = self._selected(np.append(flags, False))
-        summaries = list(self.workers.fetch(summarize, zip(shards)))
+        handles = list(chain.from_iterable(self._selected(np.append(flags, False))))
+        summaries = list(self.workers.fetch(summarize, zip(handles[::2])))
         ends = np.cumsum([0, *(source.documents for source in self.sources)])
         sizes = np.diff(np.append(0, np.cumsum(flags))[ends]).tolist()
         sources = [s._replace(documents=n) for s, n in zip(self.sources, sizes, strict=True) if n]
@@ -153,24 +156,18 @@ class Corpus:
             documents=sum(sizes),
             unselected_documents=self.account.unselected_documents + len(flags) - sum(sizes),
         )
-        parts: dict[str, Any] = {"shards": shards, "origins": origins, "summaries": summaries}
-        return replace(self, **parts, sources=sources, account=account)
+        chosen_only = replace(self, summaries=summaries, sources=sources, account=account)
+        return chosen_only.with_blocks(handles, self.workers)
 
-    def _selected(self, flags: Any) -> tuple[list[Handle], list[Handle]]:
-        """Only a shard that has both chosen and other documents is made anew."""
-        pairs: list[Any] = []
-        calls = {}
-        for number, pair in enumerate(zip(self.shards, self.origins, strict=True)):
-            own = flags[self.first_documents[number] : self.first_documents[number + 1] + 1]
-            if own.any():
-                if not own.all():
-                    calls[len(pairs)] = (*pair, own, self.keep)
-                pairs.append(pair)
-        for place, pair in zip(
-            calls, self.workers.split(select_documents, calls.values()), strict=True
-        ):
-            pairs[place] = pair
-        return [shard for shard, _ in pairs], [origin for _, origin in pairs]
+    def _selected(self, flags: Flags) -> Iterator[Sequence[Handle]]:
+        """Shards with their origins. Only one that is partly chosen is made anew."""
+        own = [flags[first : last + 1] for first, last in pairwise(self.first_documents)]
+        shards = list(zip(self.shards, self.origins, own, strict=True))
+        calls = [(*each, self.keep) for each in shards if each[2].any() and not each[2].all()]
+        made = iter(self.workers.split(select_documents, calls))
+        for shard, origin, chosen in shards:
+            if chosen.any():
+                yield (shard, origin) if chosen.all() else next(made)
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write a file that every function takes in place of the text.

@@ -63,16 +63,23 @@ def mixed(bits: Array) -> Array:
     return bits ^ (bits >> np.uint64(31))
 
 
+def parts_by_hash(hashes: Array, count: int) -> list[Ints]:
+    """The positions of each of `count` parts. Equal hashes fall in the same one."""
+    part_of = (hashes % np.uint64(count)).astype(np.min_scalar_type(count))
+    order = np.argsort(part_of, kind="stable")
+    return np.split(order, np.searchsorted(part_of[order], np.arange(1, count)))
+
+
 class StringTable:
     """Numbers strings from 0, in the order in which they are first added."""
 
     def __init__(self, expected: int = 1 << 12) -> None:
         self.size = 0
         room = 1 << max(expected, 4).bit_length()
-        self._slots = np.full(_SLOTS_A_STRING * room, _FREE, np.int32)
-        self._keys = np.empty((room, 2), np.uint64)
-        self._bounds = np.zeros(room + 1, np.int64)
-        self._data = np.empty(room * 12, np.uint8)
+        self._slots: Ints = np.full(_SLOTS_A_STRING * room, _FREE, np.int32)
+        self._keys: Array = np.empty((room, 2), np.uint64)
+        self._bounds: Ints = np.zeros(room + 1, np.int64)
+        self._data: Bytes = np.empty(room * 12, np.uint8)
 
     @property
     def strings(self) -> Strings:
@@ -90,8 +97,8 @@ class StringTable:
         numbers = np.empty(len(strings.starts), np.int32)
         done: Whole = 0
         while True:
-            table = self._slots, self._keys, self._data, self._bounds
-            done, self.size = _look_up(*strings, done, *table, self.size, adding, numbers)
+            table = self._slots, self._keys, self._data, self._bounds, self.size
+            done, self.size = _look_up(*table, adding, *strings, done, numbers)
             if done == len(numbers):
                 return numbers
             self._grow()
@@ -157,16 +164,16 @@ def _fill(slots: Ints, keys: Array) -> None:
 
 @kernel
 def _look_up(
-    data: Bytes,
-    starts: Ints,
-    ends: Ints,
-    done: Whole,
     slots: Ints,
     keys: Array,
     stored: Bytes,
     bounds: Ints,
     size: int,
     adding: bool,
+    data: Bytes,
+    starts: Ints,
+    ends: Ints,
+    done: Whole,
     numbers: Ints,
 ) -> tuple[Whole, int]:
     """Number the rest until the table is full. Gives where it stopped, and its size.

@@ -101,10 +101,15 @@ class Origin(NamedTuple):
 
 def select_documents(
     shard: Shard, origin: Origin, chosen: Flags, keep: Keep
-) -> tuple[Shard, Origin]:
-    """`chosen` has a flag for each document that ends in the shard, and one for what follows."""
+) -> tuple[Shard, Origin] | tuple[()]:
+    """Gives nothing if no token is left.
+
+    `chosen` has a flag for each document that ends in the shard, and one for what follows.
+    """
     ends = np.flatnonzero(shard.short_ids == DOCUMENT) + 1
     tokens = np.repeat(chosen, np.diff(ends, prepend=0, append=len(shard.short_ids)))
+    if not tokens.any():
+        return ()
     flags = chosen[:-1].tolist()
     metadata = {name: list(compress(values, flags)) for name, values in origin.columns().items()}
     text = b""

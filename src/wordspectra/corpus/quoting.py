@@ -72,7 +72,8 @@ def quote(corpus: Corpus, places: Iterable[tuple[int, int, int]], reach: int) ->
         )
         for number, indexes in by_shard.items()
     ]
-    citer, found = _Citer(corpus), {}
+    citer = _Citer(corpus)
+    found: dict[int, Quotation] = {}
     for number, quotations in zip(by_shard, corpus.workers.fetch(_quote_in, calls), strict=True):
         found.update(zip(by_shard[number], citer.cited(quotations, number), strict=True))
     return [found[index] for index in range(len(places))]

@@ -131,7 +131,7 @@ def joined(parts: list[Corpus], name: str) -> Corpus:
         raise WordspectraError(f"{name} {_why_no_words(account)}: there are no words to train on")
     first = with_words[0]
     for part in with_words:
-        names = ((each.sources or [[name]])[0][0] for each in (first, part))
+        names = (each.sources[0].name if each.sources else name for each in (first, part))
         if part.unordered != first.unordered:
             raise mixed_baskets(*names)
         if part.tokenizer != first.tokenizer:

@@ -11,7 +11,7 @@ import numpy as np
 
 from wordspectra.arrays import Bytes, Ints
 from wordspectra.corpus.encoded import Corpus
-from wordspectra.corpus.interning import Strings, StringTable
+from wordspectra.corpus.interning import Strings, StringTable, parts_by_hash
 from wordspectra.corpus.shards import FIRST_WORD, Shard
 from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.runtime.progress import stage
@@ -32,7 +32,7 @@ def tally_words(corpus: Corpus, *, min_count: int) -> Vocabulary:
     require_at_least(1, min_count=min_count)
     workers = corpus.workers
     distinct = [summary.distinct for summary in corpus.summaries]
-    groups = blocks(len(distinct), max(1, _GROUP_ENTRIES // max(distinct)))
+    groups = blocks(len(distinct), max(1, _GROUP_ENTRIES // max(1, *distinct)))
     part_count = max(1, -(-sum(distinct) // _GROUP_ENTRIES))
     with stage("Counting words", part_count, "parts") as advance:
         parts = workers.split(_sum_and_cut, [(corpus.shards[g], part_count) for g in groups])
@@ -67,9 +67,7 @@ def _sum_and_cut(shards: list[Shard], part_count: int) -> list[_Tally]:
     strings, counts = _sum(
         [_Tally(s.data, s.bounds[FIRST_WORD:], s.counts[FIRST_WORD:]) for s in shards]
     )
-    part_of = (strings.hashes() % part_count).astype(np.min_scalar_type(part_count))
-    order = np.argsort(part_of, kind="stable")
-    parts = np.split(order, np.searchsorted(part_of[order], np.arange(1, part_count)))
+    parts = parts_by_hash(strings.hashes(), part_count)
     return [_Tally(*strings.pack(chosen), counts[chosen]) for chosen in parts]
 
 

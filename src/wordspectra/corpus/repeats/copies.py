@@ -12,7 +12,7 @@ import numpy as np
 
 from wordspectra.arrays import Array, Bytes, Flags, Ints
 from wordspectra.corpus.encoded import Corpus
-from wordspectra.corpus.interning import mixed
+from wordspectra.corpus.interning import mixed, parts_by_hash
 from wordspectra.corpus.repeats.lines import LONG_WORDS, Lines
 from wordspectra.runtime.threads import blocks
 from wordspectra.runtime.workers import Handle
@@ -129,9 +129,7 @@ def _joined(items: list[_Items]) -> _Items:
 
 def _cut_by_key(run: list[Lines], settings: tuple[_Setting, ...], count: int) -> list[_Items]:
     items = _joined([each for pair in zip(run, settings, strict=True) for each in _items(*pair)])
-    part_of = (items.keys % np.uint64(count)).astype(np.min_scalar_type(count))
-    order = np.argsort(part_of, kind="stable")
-    parts = np.split(order, np.searchsorted(part_of[order], np.arange(1, count)))
+    parts = parts_by_hash(items.keys, count)
     return [_Items(*(array[chosen] for array in items)) for chosen in parts]
 
 

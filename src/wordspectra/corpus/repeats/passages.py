@@ -93,7 +93,7 @@ def _shared(sample: Array) -> tuple[Array, int]:
 
 
 @inline
-def _is_listed(shingle: np.uint64, shingles: Array) -> bool:
+def _is_listed(shingle: np.uint64, shingles: Array) -> bool | np.bool_:
     place = np.searchsorted(shingles, shingle)
     return place < len(shingles) and shingles[place] == shingle
 
