@@ -4,8 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from wordspectra.analysis.axes import axis as axis
     from wordspectra.analysis.comparison import compare as compare
+    from wordspectra.analysis.concordance import concordance as concordance
     from wordspectra.analysis.evidence import why as why
+    from wordspectra.analysis.study import study as study
     from wordspectra.corpus.encoded import Corpus as Corpus
     from wordspectra.corpus.reading import encode as encode
     from wordspectra.errors import WordspectraError as WordspectraError
@@ -29,7 +32,9 @@ _MODULE_OF = {
     "Embeddings": "vectors.embeddings",
     "WordspectraError": "errors",
     "WordspectraWarning": "errors",
+    "axis": "analysis.axes",
     "compare": "analysis.comparison",
+    "concordance": "analysis.concordance",
     "encode": "corpus.reading",
     "evaluate": "evaluation.scoring",
     "find_phrases": "training.phrases",
@@ -37,6 +42,7 @@ _MODULE_OF = {
     "load": "vectors.embeddings",
     "load_model": "tasks.models",
     "refine": "refinement.refining",
+    "study": "analysis.study",
     "sweep": "refinement.sweeping",
     "train": "training.pipeline",
     "tune": "tasks.tuning",

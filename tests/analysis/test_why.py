@@ -46,15 +46,29 @@ def test_contexts_agree_with_plain_counting(a, window, shard_bytes):
     assert evidence.count_b == " ".join(lines).split().count(SECOND)
 
 
-def test_paragraphs_carry_windows_across_line_ends():
-    lines = topic_lines()
-    wrapped = "\n\n".join(line.replace(" ", "\n") for line in lines)
-    evidence = ws.why([wrapped], FIRST, SECOND, paragraphs=True)
-    assert_agrees(evidence, naive_evidence([line.split() for line in lines], FIRST, SECOND, 8))
+def test_windows_cross_the_edges_of_shards(shard_bytes):
+    shard_bytes(500)
+    line = " ".join(topic_lines(500))
+    evidence = ws.why([line], FIRST, SECOND, passages=1000)
+    assert_agrees(evidence, naive_evidence([line.split()], FIRST, SECOND, 8))
     for context in evidence.contexts:
-        (passage,) = context.a.passages
-        assert wrapped.split("\n")[passage.line - 1] == FIRST
-    assert not ws.why([wrapped], FIRST, SECOND).contexts
+        assert {p.text[slice(*p.context_span)] for p in context.a.passages} == {context.word}
+
+
+def test_repeated_lines_count_once_as_in_training():
+    footer = f"Subscribe now to {FIRST} and {SECOND}, our weekly newsletter, and save money!"
+    evidence = ws.why(topic_lines() + [footer] * 200, FIRST, SECOND)
+    assert {context.word for context in evidence.contexts} <= set(topic_words()[0])
+
+
+def test_passages_are_verbatim(tmp_path):
+    evidence = ws.why(
+        ["“Tea, with SUGAR?”", "Coffee -- and sugar!", "It is late."], "tea", "coffee"
+    )
+    assert evidence.table()["text"] == ["“Tea, with SUGAR?”", "Coffee -- and sugar!"]
+    assert evidence.contexts[0].a.passages[0].marked == "“[Tea], with *SUGAR*?”"
+    evidence.plot(tmp_path / "why.svg", title="Two drinks")
+    assert "Two drinks" in (tmp_path / "why.svg").read_text(encoding="utf-8")
 
 
 def test_every_passage_is_where_it_says(tmp_path, shard_bytes):
@@ -79,11 +93,11 @@ def test_every_passage_is_where_it_says(tmp_path, shard_bytes):
             for passage in usage.passages:
                 sources.add(name := Path(passage.source).name)
                 lines = files[name] if passage.record is None else records[passage.record - 1]
-                line, shown = lines[passage.line - 1], " ".join(passage.words)
+                line, shown = lines[passage.line - 1], passage.text
                 assert shown in line
                 assert (shown == line) == (passage.cut == (False, False))
-                assert passage.words[slice(*passage.target)] == [word]
-                assert passage.words[passage.context] == context.word
+                assert shown[slice(*passage.span)] == word
+                assert shown[slice(*passage.context_span)] == context.word
     assert sources == {*files, "3.jsonl"}
 
 
@@ -114,8 +128,8 @@ def test_an_underscore_is_read_as_the_corpus_has_it():
     [
         ("cofee", {}, "does not occur in the corpus: did you mean 'coffee'"),
         ("?", {}, "is not a word"),
-        ("coffee", {"top": 0}, "--top must be at least 1"),
-        ("coffee", {"window": 101}, "--window must be at most"),
+        ("coffee", {"top": 0}, "top must be at least 1"),
+        ("coffee", {"window": 101}, "window must be at most"),
     ],
 )
 def test_mistakes(word, options, message):

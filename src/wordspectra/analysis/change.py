@@ -1,139 +1,178 @@
-"""How far each word's contexts moved between two sets of samples, and how sure that is.
+"""How far each word's contexts differ between groups of samples, and how sure that is.
 
 A word has a vector in each sample that uses it. Every figure is a sum over products of the vectors
-of two different samples. Noise adds nothing to such a product, so rare words get no head start.
+of two different units. Noise adds nothing to such a product, so rare words get no head start.
 
 References:
-    Chen and Qin 2010, for the two-sample statistic; Tusher, Tibshirani and Chu 2001, for the
-    false-discovery rate from permutations.
+    Chen and Qin 2010, for the two-sample statistic; Zhang 2005, for the chi-squared distribution
+    that matches three cumulants.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import chdtrc
 
-from wordspectra.analysis.samples import Uses
+from wordspectra.analysis.alignment import Alignment, Block
+from wordspectra.analysis.contexts import Uses
+from wordspectra.analysis.significance import FEWEST_SAMPLES, margins, welch_freedom
 from wordspectra.arrays import Flags, Floats, Ints
-from wordspectra.runtime.threads import blocks
 
-FEWEST_SAMPLES = 4
-_SHUFFLES = 100
-_BATCH_WORDS = 64
-
-
-class Alignment(NamedTuple):
-    """Attributes:
-    origins: (2, width): what is subtracted from the vectors of each corpus.
-    floor: Added to each word's squared lengths, so that a word at home everywhere cannot move far.
-    """
-
-    origins: Floats
-    floor: float
+_BATCH_PRODUCTS = 1 << 18
+_SIGNS = np.array([[1, -1], [-1, 1]], np.float32)  # |a - b|^2 = aa - ab - ba + bb
+_TINY = 1e-12
 
 
 class Estimates(NamedTuple):
-    """For each of `rows`: the change, half the width of its 95% interval, the test statistic, and
-    that statistic again for each shuffle of the samples between the corpora."""
+    """Attributes:
+    rows: The words that could be compared.
+    split: The split of the groups across which each differs most surely.
+    change: (words, 3): the change across it, and the ends of its 95% interval.
+    p: The chance of so sure a difference across any split.
+    course: (words, groups, 3): the same as `change`, from the first group that uses the word
+        enough. NaN for groups that do not.
+    """
 
     rows: Ints
+    split: Ints
     change: Floats
-    margin: Floats
-    statistic: Floats
-    shuffled: Floats
+    p: Floats
+    course: Floats
 
 
-def align(a: list[Uses], b: list[Uses]) -> Alignment:
-    """From the commonest words. The shift that the typical one makes is genre, not change."""
-    size = 1 + max(int(uses.rows.max(initial=0)) for uses in a + b)
-    sums, seen = np.zeros((2, size, a[0].vectors.shape[1])), np.zeros((2, size, 1))
-    for side, samples in enumerate((a, b)):
-        for rows, vectors in samples:
-            sums[side, rows] += vectors
-            seen[side, rows] += 1
-    both = seen.all(axis=(0, 2))
-    if not both.any():
-        return Alignment(sums[:, 0] * 0, 1.0)
-    means = sums[:, both] / seen[:, both]
-    shift = np.median(means[1] - means[0], axis=0)
-    origins = means.mean(axis=(0, 1)) + np.stack([-shift, shift]) / 2
-    floor = np.median(np.square(means - origins[:, None]).sum(axis=2))
-    return Alignment(origins, max(float(floor), 1e-6))
+def splits_of(group_count: int, ordered: bool) -> Flags:
+    """(splits, groups): each group against the rest; if ordered, also earlier against later."""
+    groups = np.arange(group_count)
+    alone = groups == groups[1 if group_count == 2 else 0 :, None]
+    later = groups >= groups[2 : -1 if ordered else 0, None]
+    return np.vstack([alone, later])
 
 
-def estimate_changes(a: list[Uses], b: list[Uses], alignment: Alignment) -> list[Estimates]:
-    """For the words of one block that enough samples of each corpus use."""
-    rows = np.concatenate([uses.rows for uses in a + b])
-    vectors = np.concatenate([uses.vectors for uses in a + b])
-    in_b = np.arange(len(rows)) >= sum(len(uses.rows) for uses in a)
-    order = np.argsort(rows, kind="stable")
-    words, starts, sizes = np.unique(rows[order], return_index=True, return_counts=True)
-    sizes_b = np.bincount(np.searchsorted(words, rows[in_b]), minlength=len(words))
-    sizes[np.minimum(sizes_b, sizes - sizes_b) < FEWEST_SAMPLES] = 0
-    origins = alignment.origins.astype(np.float32)
-    found = []
-    for size in np.unique(sizes[sizes > 0]).tolist():
-        alike = np.flatnonzero(sizes == size)
-        shuffles = np.random.default_rng(size).random((_SHUFFLES, size)).argsort(axis=1)
-        orders = np.vstack([np.arange(size), shuffles])
-        for batch in (alike[span] for span in blocks(len(alike), _BATCH_WORDS)):
-            places = order[starts[batch, None] + np.arange(size)]
-            sides = in_b[places]
-            points = vectors[places] - origins[sides.astype(int)]
-            products = points @ points.transpose(0, 2, 1)
-            products[:, range(size), range(size)] = 0
-            change, margin = _jackknife(products, sides, alignment.floor)
-            tests = _statistics(products, sides, orders)
-            found.append(Estimates(words[batch], change, margin, tests[:, 0], tests[:, 1:]))
-    return found
-
-
-def false_discovery_rates(statistic: Floats, shuffled: Floats) -> Floats:
-    """For each word, the least share of false finds in any list of the best that includes it."""
-    chance = np.sort(shuffled, axis=None)
-    order = np.argsort(statistic, kind="stable")
-    ascending = statistic[order]
-    expected = (1 + len(chance) - np.searchsorted(chance, ascending)) / shuffled.shape[1]
-    listed = len(order) - np.searchsorted(ascending, ascending)
-    rates = np.empty(len(order))
-    rates[order] = np.minimum.accumulate(expected / listed).clip(max=1)
-    return rates
-
-
-def _jackknife(products: Floats, in_b: Flags, floor: float) -> tuple[Floats, Floats]:
-    """The change, and its margin from leaving out each sample in turn."""
-    member = np.stack([~in_b, in_b], axis=2).astype(np.float32)  # (words, samples, corpora)
-    with_each = (products @ member).astype(np.float64)
-    sums = member.transpose(0, 2, 1) @ with_each
-    sizes = member.sum(axis=1)
-
-    def change(sums: Floats, sizes: Floats) -> Floats:
-        own = (np.diagonal(sums, axis1=-2, axis2=-1) / (sizes * (sizes - 1))).sum(axis=-1)
-        shared = sums[..., 0, 1] / sizes.prod(axis=-1)
-        return (own - 2 * shared) / (np.maximum(own, 0) + floor)
-
-    lost = member[..., :, None] * with_each[..., None, :]
-    without = change(sums[:, None] - lost - lost.swapaxes(2, 3), sizes[:, None] - member)[..., None]
-    deviations = without - (without * member).sum(axis=1, keepdims=True) / sizes[:, None]
-    variance = ((deviations**2 * member).sum(axis=1) * (1 - 1 / sizes)).sum(axis=1)
-    return change(sums, sizes), np.sqrt(variance) * stdtrit(sizes.min(axis=1) - 1, 0.975)
-
-
-def _statistics(products: Floats, in_b: Flags, orders: Ints) -> Floats:
-    """(words, orders): the squared distance over its own noise, with the samples in each order.
-
-    The noise is worked out anew for each, so a word that is far commoner in one corpus, and so less
-    noisy there, still looks like chance.
+@dataclass(frozen=True)
+class ChangeEstimator:
+    """Attributes:
+    groups, units: Of each sample, numbered from 0.
+    splits: From `splits_of`.
+    min_count: How often each side must use a word.
     """
-    size = products.shape[1]
-    means = products.sum(axis=2, keepdims=True) / (size - 2)
-    means -= means.sum(axis=1, keepdims=True) / (2 * size - 2)
-    centred = products - means - means.transpose(0, 2, 1)
-    centred[:, range(size), range(size)] = 0
-    size_b = in_b.sum(axis=1, keepdims=True)
-    weights = np.where(in_b, 1 / size_b, -1 / (size - size_b)).astype(np.float32).take(orders, 1)
-    distance = np.einsum("wos,wos->wo", weights @ centred, weights)
-    weights **= 2
-    noise = np.einsum("wos,wos->wo", weights @ centred**2, weights)
-    # Samples that are copies of each other leave nothing but rounding error.
-    return distance / np.sqrt(2 * noise + 1e-14)
+
+    groups: Ints
+    units: Ints
+    alignment: Alignment
+    splits: Flags
+    min_count: int
+
+    def __call__(self, samples: list[Uses], first_row: int, counts: Ints) -> list[Estimates]:
+        """For one block of words, whose `counts` are (words, groups)."""
+        block = Block(samples, len(counts), self.alignment.origins)
+        used = block.weights > 0
+        sides = np.stack([~self.splits, self.splits], axis=2)
+        allowed = np.array([self._enough(used, counts, each).all(axis=1) for each in sides]).T
+        measured = self._enough(used, counts, np.eye(counts.shape[1], dtype=bool))
+        sizes = used.sum(axis=1)
+        waiting = np.flatnonzero(allowed.any(axis=1))
+        waiting = waiting[np.argsort(-sizes[waiting], kind="stable")]
+        found = []
+        while len(waiting):
+            size = sizes[waiting[0]]
+            rows, waiting = np.split(waiting, [1 + _BATCH_PRODUCTS // size**2])
+            chosen = np.argsort(~used[rows], axis=1, kind="stable")[:, :size]
+            words = _Words(self, block, rows, chosen)
+            estimates = words.estimate(sides.astype(np.float32), allowed[rows], measured[rows])
+            found.append(Estimates(first_row + rows, *estimates))
+        return found
+
+    def _enough(self, used: Flags, counts: Ints, sides: Flags) -> Flags:
+        """(words, sides): whether each side, a column of `sides`, has enough uses and units."""
+        unit_of = np.eye(self.units.max() + 1, dtype=np.float32)[self.units]
+        units = [
+            np.count_nonzero(used[:, own] @ unit_of[own], axis=1) for own in sides[self.groups].T
+        ]
+        return (np.array(units).T >= FEWEST_SAMPLES) & (counts @ sides >= self.min_count)
+
+
+class _Words:
+    """A batch of words, each with the weighted products of every pair of its samples.
+
+    Below, `sides` is (words, groups, 2): 1 where a group is on that side of a comparison.
+    """
+
+    def __init__(self, design: ChangeEstimator, block: Block, rows: Ints, samples: Ints) -> None:
+        self.weights = weights = block.weights[rows[:, None], samples]
+        self.member = np.eye(design.splits.shape[1], dtype=np.float32)[design.groups[samples]]
+        units, unit_count = design.units[samples], design.units.max() + 1
+        self.unit_of = None
+        if unit_count < len(design.units):
+            self.unit_of = np.eye(unit_count, dtype=np.float32)[units]
+
+        points, total = block.vectors(rows, samples), weights.sum(axis=1)
+        centre = weights[:, None] @ points / total[:, None, None]
+        points -= centre
+        points *= weights[..., None]
+        self.products = points @ points.mT
+        noise = np.trace(self.products, axis1=1, axis2=2) / total**2
+        squared_length = np.maximum(np.square(centre).sum(axis=(1, 2)) - noise, 0)
+        self.scale = 2 * squared_length + design.alignment.floor
+
+        independent = units[:, :, None] != units[:, None]
+        pairs = weights[:, :, None] * weights[:, None] * independent
+        self.products *= independent
+        # Centring leaves each product a little below zero, which would pass for variance.
+        mean = self.products.sum(axis=(1, 2)) / pairs.sum(axis=(1, 2))
+        self.products -= pairs * mean[:, None, None]
+        self.sums, self.pairs = self.products @ self.member, pairs @ self.member
+
+    def estimate(
+        self, splits: Floats, allowed: Flags, measured: Flags
+    ) -> tuple[Ints, Floats, Floats, Floats]:
+        split = np.where(allowed, self._scores(splits), -np.inf).argmax(axis=1)
+        p = np.minimum(self._p_value(splits[split]) * allowed.sum(axis=1), 1)
+        groups = np.eye(measured.shape[1], dtype=np.float32)
+        first = groups[measured.argmax(axis=1)]
+        course = np.stack([self._change(np.dstack([first, 0 * first + g])) for g in groups], axis=1)
+        course[first > 0] = 0
+        course[~measured] = np.nan
+        return split, self._change(splits[split]), p, course
+
+    def _scores(self, splits: Floats) -> Floats:
+        """(words, splits): the squared distance over its standard deviation by chance."""
+        sums, pairs, squares = (
+            splits.mT @ (self.member.mT @ each)[:, None] @ splits
+            for each in (self.sums, self.pairs, self.products**2 @ self.member)
+        )
+        pairs = pairs.clip(min=_TINY)
+        variance = 2 * (squares / pairs**2).sum(axis=(2, 3))
+        return (_SIGNS * sums / pairs).sum(axis=(2, 3)) / np.sqrt(variance + _TINY)
+
+    def _p_value(self, sides: Floats) -> Floats:
+        """Against giving each unit's deviation a random multiplier, as the wild bootstrap does.
+
+        The distance is then a quadratic form, whose cumulants are known: nothing is drawn.
+        """
+        member = self.member @ sides
+        form = member @ (_SIGNS / (member.mT @ self.pairs @ sides)) @ member.mT * self.products
+        if self.unit_of is not None:
+            form = self.unit_of.mT @ form @ self.unit_of
+        # Samples that are copies of each other leave nothing but rounding error.
+        form /= np.sqrt(2 * np.square(form).sum(axis=(1, 2), keepdims=True) + _TINY)
+        score = form.sum(axis=(1, 2), dtype=float)
+        skewness = 8 * (form @ form * form).sum(axis=(1, 2), dtype=float)
+        freedom = 8 / skewness.clip(min=0.05) ** 2
+        return chdtrc(freedom, np.maximum(freedom + score * np.sqrt(2 * freedom), 0))
+
+    def _change(self, sides: Floats) -> Floats:
+        """(words, 3): the change and its interval, from leaving out each unit in turn."""
+        member, sums, pairs = self.member @ sides, self.sums @ sides, self.pairs @ sides
+        all_pairs = (member.mT @ pairs).clip(min=_TINY)
+        means = member.mT @ sums / all_pairs
+        pairs_left = (member @ all_pairs - pairs * (1 + member)).clip(min=_TINY)
+        moves = (sums - member @ means * pairs) / pairs_left
+        influence = 2 * (member @ _SIGNS * moves).sum(axis=2)[:, None]
+        if self.unit_of is not None:
+            influence = influence @ self.unit_of
+        totals, squares = ((self.weights[:, None] ** n @ member)[:, 0] + _TINY for n in (1, 2))
+        freedom = welch_freedom(1 / totals, totals**2 / squares - 1)
+        margin = margins(np.square(influence, dtype=float).sum(axis=(1, 2)), freedom)
+        distance = (_SIGNS * means).sum(axis=(1, 2))[:, None] + margin[:, None] * [0, -1, 1]
+        return distance / (distance.clip(min=0) / 2 + self.scale[:, None])

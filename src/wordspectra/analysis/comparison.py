@@ -1,169 +1,166 @@
-"""Which words are used differently in two corpora."""
+"""Which words are used differently in two or more groups of texts."""
 
 import os
-from typing import Any, Unpack
+from dataclasses import replace
+from typing import Unpack
 
 import numpy as np
 
 from wordspectra.analysis import defaults
-from wordspectra.analysis.change import (
-    FEWEST_SAMPLES,
-    Estimates,
-    align,
-    estimate_changes,
-    false_discovery_rates,
-)
-from wordspectra.analysis.ranking import Comparison, Side, WordChange
-from wordspectra.analysis.samples import Samples, UseFinder, cut_samples
-from wordspectra.arrays import Floats
+from wordspectra.analysis.arguments import lone_file, refuse_settled
+from wordspectra.analysis.change import ChangeEstimator, Estimates, splits_of
+from wordspectra.analysis.comparison_file import KIND, read_comparison
+from wordspectra.analysis.groups import Bins, Group, Grouping
+from wordspectra.analysis.ranking import Comparison
+from wordspectra.analysis.significance import FEWEST_SAMPLES
+from wordspectra.analysis.study import Space, Study, split_groups, study, study_groups
+from wordspectra.arrays import Flags
 from wordspectra.corpus.encoded import Corpus
-from wordspectra.corpus.reading import encode, joined
-from wordspectra.corpus.sources import as_paths, list_files
-from wordspectra.corpus.tally import tally_words
-from wordspectra.counting.cooccurrences import count
-from wordspectra.counting.window import Window
-from wordspectra.errors import WordspectraError, require_at_least
-from wordspectra.factorization.spectra import ContextModel
-from wordspectra.formats.text.tables import is_table
-from wordspectra.linalg.gathers import as_table
+from wordspectra.corpus.reading import joined, read_corpus
+from wordspectra.corpus.sources import as_paths
+from wordspectra.errors import WordspectraError
+from wordspectra.factorization.projections import project_words
+from wordspectra.formats.container import container_kind
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.options import Options, Resources, Text, only, takes_options
 from wordspectra.runtime.progress import advancing, showing_progress, stage
 from wordspectra.runtime.threads import single_threaded_blas
 from wordspectra.runtime.workers import LocalWorkers
-from wordspectra.training.defaults import BY_METHOD
-from wordspectra.training.methods import Method
 from wordspectra.vectors.embeddings import Embeddings
 from wordspectra.vectors.vocabulary import Vocabulary
-
-_WORDS_PER_DIMENSION = 4
 
 
 @takes_options
 def compare(
-    a: Text,
-    b: Text,
+    a: "Text | Study",
+    b: "Text | None" = None,
     *,
+    by: str | None = None,
+    bins: Bins = None,
+    unit: str | None = None,
     min_count: int = defaults.MIN_COUNT,
     false_discovery_rate: float = defaults.FALSE_DISCOVERY_RATE,
     dim: int = defaults.DIM,
     window: int = defaults.WINDOW,
     **options: Unpack[Options],
 ) -> Comparison:
-    """Rank the words of two corpora by how much their contexts differ.
+    """Rank words by how much their contexts differ between two corpora, or the groups of one.
 
-    One space is trained on both. Each corpus is cut into samples, and a word's change is judged
-    against how much its contexts vary from sample to sample. Spelling plays no part.
+    One space is trained on all the text. A word's change is judged against how much its contexts
+    vary from document to document, or from unit to unit. Spelling plays no part.
 
     Args:
-        a, b: Each is anything that `encode` takes.
-        min_count: Compare the words that each corpus uses this often.
+        a: Anything that `encode` takes, a `study`, or the path of a saved comparison.
+        b: A second corpus, in place of `by`.
+        by: The column of metadata whose values are the groups.
+        bins: The values of a numeric column at which new groups start, such as [1860, 1880].
+        unit: The column whose values are the independent samples. By default, documents are.
+        min_count: Compare the words that both sides use this often.
         false_discovery_rate: The share of the flagged words that may be there by chance.
         dim: The most dimensions that the space has. A small vocabulary gets fewer.
-        window: As for `train`.
+        window: How many words count as context, on each side.
+
+    Returns:
+        The ranked words, with each one's course across the groups.
+
+    Raises:
+        WordspectraError: If there are not two groups, or no word is common enough in both.
+
+    Example:
+        >>> old = ["the mouse ate the cheese", "a cat ate a fish", "a key on a desk"] * 60
+        >>> new = ["the mouse on the desk", "a cat ate a fish", "a key on a desk"] * 60
+        >>> compare(old, new)["mouse"].counts
+        (60, 60)
     """
-    require_at_least(1, min_count=min_count, dim=dim)
     if not 0 < false_discovery_rate < 1:
         raise WordspectraError(
             f"--false-discovery-rate must lie between 0 and 1, not {false_discovery_rate}"
         )
-    method = Method(window=window, exponent=BY_METHOD["spectra"].exponent, spelling=False)
-    workers = LocalWorkers(**only(Resources, options))
+    space = Space(min(min_count, defaults.MIN_COUNT), dim, window)
+    settled = {"by": by, "bins": bins, "unit": unit, "dim": dim, "window": window, **options}
+    if b is None and (path := lone_file(a)) and container_kind(path) == KIND:
+        refuse_settled("a saved comparison", **settled, min_count=min_count)
+        saved = Comparison(**read_comparison(path))
+        is_given = false_discovery_rate != defaults.FALSE_DISCOVERY_RATE
+        return replace(saved, false_discovery_rate=false_discovery_rate) if is_given else saved
+
     with showing_progress(options.get("progress", False)):
-        corpora = _encoded((a, b), workers=workers, **options)
-        both = joined(corpora, "the corpus")
-        # Rarer words still serve as contexts and neighbours when only common ones are compared.
-        fewest = min(min_count, defaults.MIN_COUNT)
-        own_words = [tally_words(corpus, min_count=fewest) for corpus in corpora]
-        words = tally_words(both, min_count=fewest)
-        own_rows = [words.rows(own.words) for own in own_words]
-        common_a, common_b = (np.asarray(own.counts) >= min_count for own in own_words)
-        shared = np.intersect1d(own_rows[0][common_a], own_rows[1][common_b])
-        known_to_both = np.intersect1d(own_rows[0], own_rows[1])
-        if not len(shared):
-            raise _nothing_shared(min_count)
-
-        dim = min(dim, max(len(words) // _WORDS_PER_DIMENSION, 1))
-        space = method.fit(both, words, dim)
-        shape, model = Window(**space.settings["window"]), ContextModel(**space.projection)
-        samples = cut_samples(corpora)
-        finder = UseFinder(words, shape, as_table(space.matrix[: shape.contexts]), shared)
-        if not (found := _estimates(corpora, samples, finder)):
-            raise _nothing_shared(min_count)
-
-        sides = []
-        for i, (text, corpus) in enumerate(zip((a, b), corpora, strict=True)):
-            matrix = model.project(count(corpus, words, shape))
-            matrix = _centred(matrix[own_rows[i]], matrix[known_to_both])
-            settings = {**space.settings, "min_count": fewest, "corpus_words": corpus.word_count}
-            vectors = Embeddings(own_words[i], matrix, settings=settings)
-            size, whole = len(samples[i].edges) - 1, samples[i].whole_documents
-            sides.append(Side(_name(text, "AB"[i]), corpus.word_count, size, whole, vectors))
-    estimates = Estimates(*map(np.concatenate, zip(*found, strict=True)))
-    compared = words.at(shared[estimates.rows].tolist())
-    ranked = _ranked(compared, estimates, own_words, false_discovery_rate)
-    return Comparison(sides[0], sides[1], ranked, false_discovery_rate)
+        if isinstance(a, Study) and b is None and a.by:
+            refuse_settled("a study", **settled)
+        elif isinstance(a, Study) or (b is None) == (by is None) or (bins and not by):
+            raise WordspectraError("name two corpora, or one and a column to divide it with --by")
+        elif b is None:
+            a = study(a, by=by, bins=bins, unit=unit, **vars(space), **options)
+        else:
+            a = study_groups(*_two_groups(a, b, options), unit, space)
+        return _compare(a, min_count, false_discovery_rate)
 
 
-def _encoded(texts: tuple[Any, Any], column: str | None = None, **reading: Any) -> list[Corpus]:
-    """Where a table is set against plain text, `column` is for the table alone."""
-    files = ((file for path in as_paths(text) or [] for file in list_files(path)) for text in texts)
-    tabular = [any(map(is_table, each)) for each in files]
-    a, b = (
-        encode(text, column=column if has_table or not any(tabular) else None, **reading)
-        for text, has_table in zip(texts, tabular, strict=True)
-    )
-    if a.tokenizer != b.tokenizer:
+def _two_groups(a: Text, b: Text, options: Options) -> tuple[Grouping, list[Corpus]]:
+    workers = LocalWorkers(**only(Resources, options))
+    corpora = [read_corpus(text, options, keep="metadata", workers=workers) for text in (a, b)]
+    if corpora[0].tokenizer != corpora[1].tokenizer:
         raise WordspectraError(
-            f"one corpus was cut into words by {a.tokenizer} and the other by {b.tokenizer}: "
-            "encode both with the same options"
+            f"one corpus was cut into words by {corpora[0].tokenizer} and the other by "
+            f"{corpora[1].tokenizer}: encode both with the same options"
         )
-    return [a, b]
-
-
-def _estimates(corpora: list[Corpus], samples: list[Samples], finder: UseFinder) -> list[Estimates]:
-    workers = corpora[0].workers
-    calls = [list(cut.calls(corpus)) for cut, corpus in zip(samples, corpora, strict=True)]
-    with single_threaded_blas():
-        total = len(calls[0]) + len(calls[1])
-        with stage("Sampling", total, "samples") as advance:
-            uses = workers.split(finder, advancing(calls[0] + calls[1], advance, total))
-        split = len(calls[0])
-        pairs = [(list(block[:split]), list(block[split:])) for block in zip(*uses, strict=True)]
-        (alignment,) = workers.fetch(align, pairs[:1])
-        with stage("Resampling", len(finder.rows), "words") as advance:
-            tests = advancing([(*pair, alignment) for pair in pairs], advance, len(finder.rows))
-            return [batch for block in workers.fetch(estimate_changes, tests) for batch in block]
-
-
-def _centred(matrix: Floats, shared: Floats) -> Floats:
-    """Less what the shared words have in common in this corpus, which is its genre."""
-    return unit_rows(matrix - shared.mean(axis=0)) * matrix.any(axis=1, keepdims=True)
-
-
-def _ranked(
-    words: list[str], estimates: Estimates, own_words: list[Vocabulary], rate: float
-) -> list[WordChange]:
-    rates = false_discovery_rates(estimates.statistic, estimates.shuffled)
-    flagged = rates <= rate
-    change, margin = estimates.change, estimates.margin
-    columns = [
-        flagged,
-        *np.maximum([change, change - margin, change + margin], 0),
-        rates,
-        *(np.asarray(own.counts)[own.rows(words)] for own in own_words),
+    names = [
+        os.path.normpath(paths[0]) if len(paths := as_paths(text) or []) == 1 else letter
+        for text, letter in zip((a, b), "AB", strict=True)
     ]
-    entries = list(map(WordChange, words, *(column.tolist() for column in columns)))
-    return [entries[i] for i in np.lexsort((estimates.rows, margin - change, ~flagged)).tolist()]
+    grouping = Grouping(None, names, np.repeat([0, 1], [each.document_count for each in corpora]))
+    return grouping, split_groups(joined(corpora, "the corpus"), grouping)
 
 
-def _name(text: Any, fallback: str) -> str:
-    paths = as_paths(text) or []
-    return os.path.normpath(paths[0]) if len(paths) == 1 else fallback
-
-
-def _nothing_shared(min_count: int) -> WordspectraError:
-    return WordspectraError(
-        f"no word occurs {min_count} times, and in {FEWEST_SAMPLES} different places, in each "
-        "corpus: lower --min-count, or give more text"
+def _compare(study: Study, min_count: int, false_discovery_rate: float) -> Comparison:
+    splits = splits_of(len(study.samples), study.ordered)
+    estimator = ChangeEstimator(
+        study.sample_groups, study.sample_units, study.alignment, splits, min_count
     )
+    calls = [(b, r.start, study.counts[r]) for b, r in zip(study.blocks, study.rows, strict=True)]
+    with single_threaded_blas(), stage("Testing", len(study.space), "words") as advance:
+        found = study.workers.fetch(estimator, advancing(calls, advance, len(study.space)))
+        batches = [batch for block in found for batch in block]
+    if not batches:
+        raise WordspectraError(
+            f"no word occurs {min_count} times, and in {FEWEST_SAMPLES} samples, on both sides: "
+            "lower --min-count, or give more text"
+        )
+    columns = list(map(np.concatenate, zip(*batches, strict=True)))
+    order = np.argsort(columns[0])
+    return Comparison(
+        [
+            Group(**vars(each), vectors=_group_vectors(study, n))
+            for n, each in enumerate(study.groups)
+        ],
+        study.by,
+        study.unit,
+        false_discovery_rate,
+        [_split_name(split, study.names) for split in splits],
+        study.space.vocabulary,
+        study.counts,
+        study.documents,
+        Estimates(*(column[order] for column in columns)),
+        study.mode,
+    )
+
+
+def _group_vectors(study: Study, group: int) -> Embeddings:
+    """Placed by the group's own contexts, less what all its words share, which is its genre."""
+    corpus, counts = study.corpora[group], study.counts[:, group]
+    matrix = project_words(study.space, corpus)
+    fewest = min(study.min_count, study.counts.max(axis=0).min())
+    rows = np.flatnonzero((counts >= fewest) & matrix.any(axis=1))
+    rows = rows[np.argsort(-counts[rows], kind="stable")]
+    shared = (study.counts >= fewest).all(axis=1)
+    centre = matrix[shared if shared.any() else rows].mean(axis=0)
+    words = Vocabulary(study.space.vocabulary.at(rows.tolist()), counts[rows])
+    settings = {**study.space.settings, "min_count": int(fewest), "corpus_words": corpus.word_count}
+    return Embeddings(words, unit_rows(matrix[rows] - centre), settings=settings)
+
+
+def _split_name(split: Flags, names: list[str]) -> str:
+    first = names[split.argmax()]
+    if split.sum() > 1:
+        return f"{first} and later against earlier"
+    return f"{first} against {'the rest' if len(names) > 2 else names[0]}"

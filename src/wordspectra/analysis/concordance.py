@@ -1,152 +1,154 @@
-"""Where a word or phrase occurs in one shard, and what stands around it."""
+"""The uses of one word or phrase, as the sources have them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, Unpack
 
 import numpy as np
 
-from wordspectra.arrays import Bytes, Ints
-from wordspectra.corpus.interning import StringTable
-from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, LINE, Shard
-from wordspectra.runtime.jit import kernel
-from wordspectra.runtime.threads import blocks
+from wordspectra.analysis import defaults
+from wordspectra.analysis.figures import Labels, draw_rates
+from wordspectra.analysis.passages import Passage, evenly, find
+from wordspectra.analysis.results import Result, Table, columns_of
+from wordspectra.analysis.samples import document_lengths
+from wordspectra.arrays import Ints
+from wordspectra.corpus.pieces import Value
+from wordspectra.corpus.quoting import quote
+from wordspectra.corpus.reading import encode
+from wordspectra.corpus.shards import DOCUMENT, Shard
+from wordspectra.errors import require_at_least
+from wordspectra.formats.results import table_kind
+from wordspectra.options import Options, Text, takes_options
+from wordspectra.runtime.outputs import Output, PathLike
+from wordspectra.vectors.neighbor_lists import html_table
 
-Phrase = tuple[str, ...]
-_AROUND = 7  # words that a passage shows beyond the window
-_BLOCK_OCCURRENCES = 1 << 15
+_COLUMNS = ("left", "match", "right", "text", "source", "record", "line")
 
 
-class Company(NamedTuple):
-    """How often a phrase occurs, and how often each word (`Strings.packed`) is in its window."""
+@dataclass(frozen=True, repr=False)
+class Concordance(Result):
+    """The uses of a word or phrase.
 
-    occurrences: int
-    data: Bytes
-    bounds: Ints
-    counts: Ints
-
-
-class Excerpt(NamedTuple):
-    """Attributes:
-    words: The passage; `target` and `context` are places in it.
-    documents, lines: How many of each end before it in the shard; lines, since the last document.
+    Attributes:
+        word: As the tokeniser spells it.
+        by: The column in whose order the passages are.
+        values: That column, for each document.
+        uses, lengths: For each document, its uses of the word and its number of words.
     """
 
-    words: list[str]
-    target: tuple[int, int]
-    context: int
-    cut: tuple[bool, bool]
-    documents: int
-    lines: int
+    TABLE = table_kind("a table of passages", *_COLUMNS[:3])
+
+    word: str
+    passages: list[Passage]
+    by: str | None
+    values: list[Value] | None
+    uses: Ints
+    lengths: Ints
+    mode: int
+
+    @property
+    def count(self) -> int:
+        return int(self.uses.sum())
+
+    @property
+    def documents(self) -> int:
+        """How many documents use it."""
+        return int(np.count_nonzero(self.uses))
+
+    def table(self) -> Table:
+        """A row for each passage: whole, cut around the word, and with its place and metadata."""
+        rows = (
+            (p.text[:start], p.text[start:stop], p.text[stop:], p.text, p.source, p.record, p.line)
+            for p in self.passages
+            for start, stop in [p.span]
+        )
+        table = columns_of(rows, _COLUMNS)
+        for name in dict.fromkeys(name for passage in self.passages for name in passage.metadata):
+            values = [passage.metadata.get(name) for passage in self.passages]
+            table[f"metadata_{name}" if name in table else name] = values
+        return table
+
+    def to_dict(self) -> dict[str, Any]:
+        facts = {name: getattr(self, name) for name in ("word", "count", "documents")}
+        return {**facts, "passages": [passage.to_dict() for passage in self.passages]}
+
+    def lines(self) -> list[str]:
+        lines = [self._heading()]
+        for passage in self.passages:
+            lines += ["", passage.citation, f"  {passage.marked}"]
+        return lines
+
+    def plot(self, path: PathLike, *, force: bool = False, **labels: Unpack[Labels]) -> None:
+        """Draw the word's rate in each document, against `by`, to a .png, .svg or .pdf file."""
+        draw_rates(self, Output(path, force=force), labels)
+
+    def __repr__(self) -> str:
+        return f"<Concordance: {len(self.passages):,} of {self.count:,} uses of {self.word!r}>"
+
+    def _repr_html_(self) -> str:
+        rows = [(passage.marked, passage.citation) for passage in self.passages]
+        return html_table(self._heading(), ["passage", "from"], rows)
+
+    def _heading(self) -> str:
+        heading = (
+            f"{self.word}: {self.count:,} uses in {self.documents:,} of {len(self.uses):,} "
+            "documents."
+        )
+        if 0 < len(self.passages) < self.count:
+            order = f" by {self.by}" if self.by else ""
+            heading += f" Here are {len(self.passages):,}, spread evenly{order}."
+        if not all(passage.verbatim for passage in self.passages):
+            heading += " Where the corpus has no text of its own, its tokens are shown."
+        return heading
 
 
-class Concordance(NamedTuple):
-    """Windows stop at the end of a line, or with `paragraphs` at a blank one, as in training."""
+@takes_options
+def concordance(
+    corpus: Text,
+    word: str,
+    *,
+    passages: int | None = defaults.QUOTATIONS,
+    window: int = defaults.QUOTED_WORDS,
+    by: str | None = None,
+    **options: Unpack[Options],
+) -> Concordance:
+    """Quote the uses of a word or phrase, with their places and their documents' metadata.
 
-    window: int
-    paragraphs: bool
+    Args:
+        corpus: Anything that `encode` takes. A saved or encoded corpus answers fastest.
+        word: A word, or a phrase with spaces or `_` in it.
+        passages: How many to quote, spread evenly over the uses. None for all.
+        window: How many words to quote on each side, within the line or paragraph.
+        by: A column of metadata by which to order the uses. By default they are as read.
 
-    def company(self, shard: Shard, phrases: Sequence[Phrase]) -> list[Company]:
-        ids = shard.ids[self._counted(shard)]
-        found = []
-        for phrase in phrases:
-            starts = _starts(shard, ids, phrase)
-            counts = np.zeros(len(shard.counts), np.int64)
-            for span in blocks(len(starts), _BLOCK_OCCURRENCES):
-                _tally(_around(ids, starts[span], self._offsets(phrase)).ravel(), counts)
-            seen = FIRST_WORD + np.flatnonzero(counts[FIRST_WORD:])
-            found.append(Company(len(starts), *shard.strings.pack(seen), counts[seen]))
-        return found
+    Returns:
+        The passages, and how many uses and documents there are in all.
 
-    def excerpts(
-        self, shard: Shard, phrase: Phrase, wanted: Sequence[tuple[str, int]]
-    ) -> list[Excerpt]:
-        """For each (context, n), the nth time that the context is in the phrase's window."""
-        counted = self._counted(shard)
-        ids = shard.ids[counted]
-        starts = _starts(shard, ids, phrase)
-        offsets = self._offsets(phrase)
-        around = _around(ids, starts, offsets)
-        markers = np.flatnonzero(shard.ids < FIRST_WORD)
-        kinds = shard.ids[markers]
-        excerpts = []
-        for context, n in wanted:
-            occurrence, slot = divmod(
-                np.flatnonzero(around == _id(shard, context))[n], offsets.size
-            )
-            start = int(starts[occurrence])
-            stop, reach = start + len(phrase), self.window + _AROUND
-            before, after = ids[max(start - reach - 1, 0) : start][::-1], ids[stop:][: reach + 1]
-            left, right = (int(np.cumprod(side >= FIRST_WORD).sum()) for side in (before, after))
-            first, last = start - min(left, reach), stop + min(right, reach)
-            position = start if isinstance(counted, slice) else counted[start]
-            earlier = kinds[: np.searchsorted(markers, position)]
-            ends = np.flatnonzero(earlier == DOCUMENT)
-            excerpts.append(
-                Excerpt(
-                    shard.strings.text(ids[first:last]).split("\n")[:-1],
-                    (start - first, stop - first),
-                    start + int(offsets.flat[slot]) - first,
-                    (left > reach, right > reach),
-                    len(ends),
-                    len(earlier) - int(ends.max(initial=-1)) - 1,
-                )
-            )
-        return excerpts
+    Raises:
+        WordspectraError: If the word does not occur, or the column is unknown.
 
-    def _offsets(self, phrase: Phrase) -> Ints:
-        """(2, window): from the phrase's start to the words before it and after it, outwards."""
-        steps = np.arange(self.window)
-        return np.stack([-1 - steps, len(phrase) + steps])
+    Example:
+        >>> concordance(["“Tea, Mr. Darcy?” she asked."], "darcy", window=2).passages[0].text
+        '“Tea, Mr. Darcy?” she asked.'
+    """
+    require_at_least(0, passages=passages, window=window)
+    corpus = encode(corpus, **options)
+    values = None if by is None else corpus.column(by)
+    (found,) = find(corpus, [word])
+    shards = np.repeat(np.arange(len(found.starts)), list(map(len, found.starts)))
+    starts = np.concatenate(found.starts)
+    calls = zip(corpus.shards, found.starts, corpus.first_documents, strict=False)
+    documents = np.concatenate(list(corpus.workers.fetch(_documents_at, calls)))
 
-    def _counted(self, shard: Shard) -> slice | Ints:
-        if not self.paragraphs:
-            return slice(None)
-        ends = shard.ids == LINE
-        return np.flatnonzero(~ends | np.append(False, ends[:-1]))
+    order = np.arange(len(starts))
+    if values is not None:
+        ascending = sorted(range(len(values)), key=lambda n: (values[n] is None, values[n]))
+        order = np.argsort(np.argsort(ascending)[documents], kind="stable")
+    chosen = order if passages is None else order[evenly(len(order), passages)]
+    places = zip(shards[chosen], starts[chosen], starts[chosen] + len(found.phrase), strict=True)
+    quoted = list(map(Passage.of, quote(corpus, places, window)))
+    uses = np.bincount(documents, minlength=corpus.document_count)
+    return Concordance(found.name, quoted, by, values, uses, document_lengths(corpus), corpus.mode)
 
 
-def word_counts(shard: Shard, words: StringTable) -> Ints:
-    """How often the shard has each of `words`."""
-    numbers = words.find(shard.strings)
-    counts = np.zeros(words.size + 1, np.int64)
-    counts[numbers] = shard.counts
-    return counts[:-1]
-
-
-def open_lines(shard: Shard) -> int:
-    """How many lines end after the last document that ends in the shard."""
-    start = np.flatnonzero(shard.ids == DOCUMENT).max(initial=0)
-    return int(np.count_nonzero(shard.ids[start:] == LINE))
-
-
-def _id(shard: Shard, word: str) -> int:
-    place = shard.data.tobytes().find(f"\n{word}\n".encode(errors="replace"))
-    return -1 if place < 0 else int(np.searchsorted(shard.bounds, place + 1))
-
-
-def _starts(shard: Shard, ids: Ints, phrase: Phrase) -> Ints:
-    starts = np.flatnonzero(ids[: max(len(ids) - len(phrase) + 1, 0)] == _id(shard, phrase[0]))
-    for offset, word in enumerate(phrase[1:], 1):
-        starts = starts[ids[starts + offset] == _id(shard, word)]
-    return starts
-
-
-@kernel
-def _around(ids: Ints, starts: Ints, offsets: Ints) -> Ints:
-    """(occurrences, 2, window): the ids at those offsets, with LINE from a break on."""
-    around = np.full((len(starts), *offsets.shape), LINE, np.int32)
-    for i in range(len(starts)):
-        for side in range(2):
-            for step in range(offsets.shape[1]):
-                place = np.uint64(starts[i] + offsets[side, step])  # huge if before the start
-                if place >= np.uint64(len(ids)) or ids[place] < FIRST_WORD:
-                    break
-                around[i, side, step] = ids[place]
-    return around
-
-
-@kernel
-def _tally(ids: Ints, counts: Ints) -> None:
-    """`np.bincount` would keep the other threads waiting."""
-    for number in ids:
-        counts[np.uint32(number)] += 1
+def _documents_at(shard: Shard, starts: Ints, first_document: int) -> Ints:
+    return first_document + np.searchsorted(np.flatnonzero(shard.short_ids == DOCUMENT), starts)

@@ -1,48 +1,66 @@
 """The contexts that two words share in a corpus, and the passages that show them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from wordspectra.analysis import defaults
-from wordspectra.analysis.concordance import (
-    Company,
-    Concordance,
-    Excerpt,
-    Phrase,
-    open_lines,
-    word_counts,
-)
-from wordspectra.analysis.findings import Evidence, Passage, SharedContext, Usage
-from wordspectra.arrays import Floats, Ints
+from wordspectra.analysis.findings import Evidence, SharedContext, Usage
+from wordspectra.analysis.passages import Found, Passage, evenly, find
+from wordspectra.arrays import Bytes, Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import Strings, StringTable
+from wordspectra.corpus.quoting import quote
 from wordspectra.corpus.reading import encode
-from wordspectra.corpus.tally import tally_words
-from wordspectra.counting.sequences import JOINER
+from wordspectra.corpus.repeats import without_repeats
+from wordspectra.corpus.shards import Shard
 from wordspectra.counting.window import Window
-from wordspectra.errors import WordspectraError, require_at_least
+from wordspectra.errors import require_at_least
 from wordspectra.options import Options, Text, takes_options
-from wordspectra.training.phrases import phrase_words
-from wordspectra.vectors.neighbor_lists import TOP, did_you_mean
-from wordspectra.vectors.suggestions import UnknownWordError, suggest
+from wordspectra.runtime.threads import blocks
+from wordspectra.vectors.neighbor_lists import TOP
 
 _PRIOR_COUNT = 0.5  # so that one meeting with a rare word is weak evidence
-_SUGGESTED_FREQUENCY = 2e-7
+_QUOTED_BEYOND = 7  # words that a passage shows beyond the window
+_BLOCK_USES = 1 << 13
 
 
-class _Target(NamedTuple):
-    """A word or phrase, its company in each shard, and the numbers of the words in that."""
+def shards_with_halos(corpus):  # until counting exposes its own
+    return ((shard, [], []) for shard in corpus.shards)
 
-    phrase: Phrase
-    parts: Sequence[Company]
-    numbers: list[Ints]
 
-    def counts(self, size: int) -> Floats:
-        counts = np.concatenate([part.counts for part in self.parts])
-        return np.bincount(np.concatenate(self.numbers), counts, size).astype(float)
+def tokens_with_halos(shard, before, after, words):
+    return np.where(shard.ids < 2, -1, shard.ids), 0, len(shard.ids)
+
+
+class _Neighborhood(NamedTuple):
+    """The words (`Strings.packed`) in a target's windows in one shard, and their counts there."""
+
+    data: Bytes
+    bounds: Ints
+    counts: Ints
+
+
+class _Windows:
+    """The windows of one shard, on the tokens that training counts."""
+
+    def __init__(self, shard: Shard, before: list[Shard], after: list[Shard], width: int) -> None:
+        self.words, self.width = StringTable(len(shard.counts)), width
+        for each in (shard, *before, *after):
+            self.words.add(each.strings)
+        tokens, first, _ = tokens_with_halos(shard, before, after, self.words)
+        self._tokens, self._first = np.pad(tokens, width, constant_values=-1), first + width
+
+    def around(self, starts: Ints, length: int) -> Iterator[tuple[Ints, Ints, Ints]]:
+        """In blocks, each context's number, its target's start, and its offset from that."""
+        steps = np.arange(self.width)
+        offsets = np.stack([-1 - steps, length + steps])
+        for span in blocks(len(starts), _BLOCK_USES):
+            contexts = self._tokens[self._first + starts[span, None, None] + offsets]
+            uses, sides, steps = np.nonzero(np.logical_and.accumulate(contexts >= 0, axis=2))
+            yield contexts[uses, sides, steps], starts[span][uses], offsets[sides, steps]
 
 
 @takes_options
@@ -66,112 +84,128 @@ def why(
         a, b: Words, or phrases with spaces or `_` in them.
         top: How many contexts to give.
         passages: How many to give for each context and word, spread evenly over the corpus.
-        window: As for `train`.
+        window: How many words count as context, on each side.
+
+    Returns:
+        The shared contexts, best first, with their counts and passages.
+
+    Raises:
+        WordspectraError: If either word does not occur.
+
+    Example:
+        >>> why(["Tea, with sugar.", "Coffee and sugar!", "It is late now."], "tea", "coffee")
+        <Evidence: 'tea' and 'coffee' share 'sugar'>
     """
     require_at_least(1, top=top)
     require_at_least(0, passages=passages)
     width = Window(window, window).width
-    corpus = encode(corpus, **options)
-    concordance, workers = Concordance(width, corpus.paragraphs), corpus.workers
-    words = StringTable()
-    targets = _find(corpus, concordance, (a, b), words)
-    counts = np.array([target.counts(words.size) for target in targets])
-    totals = sum(workers.fetch(word_counts, [(shard, words) for shard in corpus.shards]))
+    quoted = encode(corpus, **options)
+    corpus = without_repeats(quoted)
+    targets, words = find(corpus, (a, b)), StringTable()
+    calls = [
+        (*shards, width, tuple((each.starts[number], len(each.phrase)) for each in targets))
+        for number, shards in enumerate(shards_with_halos(corpus))
+    ]
+    # For each target and shard: the numbers of its contexts, and their counts.
+    seen: list[list[tuple[Ints, Ints]]] = [[], []]
+    for parts in corpus.workers.fetch(_neighborhoods, calls):
+        for own, part in zip(seen, parts, strict=True):
+            own.append((words.add(Strings.packed(part.data, part.bounds)), part.counts))
+
+    counts = np.array([np.bincount(*np.hstack(own), words.size) for own in seen], float)
+    totals = sum(corpus.workers.fetch(_word_counts, [(shard, words) for shard in corpus.shards]))
     expected = counts.sum(axis=1, keepdims=True) * totals / corpus.word_count
     surprise = np.log((counts + _PRIOR_COUNT) / (expected + _PRIOR_COUNT)).clip(min=0)
     scores = (np.sqrt(counts) * surprise**2).prod(axis=0)
-    own = words.find(Strings.of(w.encode(errors="replace") for t in targets for w in t.phrase))
-    scores[own[own >= 0]] = 0
+    typed = words.find(Strings.of(word.encode() for each in targets for word in each.phrase))
+    scores[typed[typed >= 0]] = 0
     best = np.argsort(-scores, kind="stable")[: min(top, np.count_nonzero(scores))]
     names = words.strings.text(best).split("\n")[:-1]
 
     usages = []
     for side, target in enumerate(targets):
-        found = _passages(
-            corpus, concordance, target, dict(zip(names, best, strict=True)), passages
-        )
-        lifts = counts[side, best] / expected[side, best]
-        figures = zip(counts[side, best].tolist(), lifts.tolist(), names, strict=True)
-        usages.append([Usage(int(count), lift, found[name]) for count, lift, name in figures])
+        by_shard = {
+            name: [int(times[numbers == number].sum()) for numbers, times in seen[side]]
+            for name, number in zip(names, best, strict=True)
+        }
+        found = _passages(corpus, quoted, target, by_shard, passages, width)
+        lifts = (counts[side, best] / expected[side, best]).tolist()
+        times = map(sum, by_shard.values())
+        usages.append(list(map(Usage, times, lifts, (found[name] for name in names))))
     contexts = list(map(SharedContext, names, (scores[best] / scores.sum()).tolist(), *usages))
-    a, b = (JOINER.join(target.phrase) for target in targets)
-    count_a, count_b = (sum(part.occurrences for part in target.parts) for target in targets)
-    return Evidence(a, b, count_a, count_b, window, contexts)
+    first, second = targets
+    return Evidence(first.name, second.name, first.uses, second.uses, width, contexts, quoted.mode)
 
 
-def _find(
-    corpus: Corpus, concordance: Concordance, typed: Sequence[str], words: StringTable
-) -> list[_Target]:
-    """`new_york` may be one token or two. The reading that the corpus has more of is taken."""
-    for text in typed:
-        if not isinstance(text, str) or not corpus.tokenizer(text):
-            raise WordspectraError(f"{text!r} is not a word: it must hold a letter or a digit")
-    readings = [
-        [p for p in (tuple(corpus.tokenizer(text)), phrase_words(text, corpus.tokenizer)) if p]
-        for text in typed
-    ]
-    phrases = list(dict.fromkeys(phrase for each in readings for phrase in each))
-    by_shard = corpus.workers.fetch(concordance.company, [(s, phrases) for s in corpus.shards])
-    parts = dict(zip(phrases, zip(*by_shard, strict=True), strict=True))
-    occurrences = {phrase: sum(part.occurrences for part in parts[phrase]) for phrase in phrases}
-    targets = []
-    for text, each in zip(typed, readings, strict=True):
-        phrase = max(each, key=occurrences.__getitem__)
-        if not occurrences[phrase]:
-            raise _absent(text, corpus)
-        numbers = [words.add(Strings.packed(part.data, part.bounds)) for part in parts[phrase]]
-        targets.append(_Target(phrase, parts[phrase], numbers))
-    return targets
-
-
-def _absent(text: str, corpus: Corpus) -> UnknownWordError:
-    common = tally_words(corpus, min_count=1 + int(corpus.word_count * _SUGGESTED_FREQUENCY))
-    suggestions = suggest(text, common)
-    remedy = did_you_mean(suggestions) if suggestions else "check its spelling"
-    return UnknownWordError(f"{text!r} does not occur in the corpus: {remedy}")
-
-
-def _passages(
-    corpus: Corpus, concordance: Concordance, target: _Target, contexts: dict[str, int], each: int
-) -> dict[str, list[Passage]]:
-    wanted: dict[int, list[tuple[str, int]]] = defaultdict(list)
-    for name, number in contexts.items():
-        shards = zip(target.parts, target.numbers, strict=True)
-        starts = np.cumsum([0, *(part.counts[numbers == number].sum() for part, numbers in shards)])
-        size = min(each, starts[-1])
-        for meeting in ((2 * i + 1) * starts[-1] // (2 * size) for i in range(size)):
-            shard = int(np.searchsorted(starts, meeting, side="right")) - 1
-            wanted[shard].append((name, int(meeting - starts[shard])))
-    order = sorted(wanted)
-    calls = [(corpus.shards[shard], target.phrase, tuple(wanted[shard])) for shard in order]
-    found: dict[str, list[Passage]] = defaultdict(list)
-    lines_before = _lines_before(corpus)
-    for shard, excerpts in zip(
-        order, corpus.workers.fetch(concordance.excerpts, calls), strict=True
-    ):
-        for (name, _), excerpt in zip(wanted[shard], excerpts, strict=True):
-            found[name].append(_located(excerpt, corpus, shard, lines_before[shard]))
+def _neighborhoods(
+    shard: Shard,
+    before: list[Shard],
+    after: list[Shard],
+    width: int,
+    targets: Sequence[tuple[Ints, int]],
+) -> list[_Neighborhood]:
+    windows, found = _Windows(shard, before, after, width), []
+    for starts, length in targets:
+        counts = np.zeros(windows.words.size, np.int64)
+        for contexts, _, _ in windows.around(starts, length):
+            counts += np.bincount(contexts, minlength=len(counts))
+        near = np.flatnonzero(counts)
+        found.append(_Neighborhood(*windows.words.strings.pack(near), counts[near]))
     return found
 
 
-def _lines_before(corpus: Corpus) -> list[int]:
-    """For each shard, how many lines of its first document lie in earlier shards."""
-    before = [0]
-    for shard, summary in zip(corpus.shards, corpus.summaries[:-1], strict=False):
-        if summary.documents:
-            before += corpus.workers.fetch(open_lines, [(shard,)])
-        else:
-            before.append(before[-1] + summary.lines)
-    return before
+def _word_counts(shard: Shard, words: StringTable) -> Ints:
+    """How often the shard has each of `words`."""
+    counts = np.zeros(words.size + 1, np.int64)
+    counts[words.find(shard.strings)] = shard.counts
+    return counts[:-1]
 
 
-def _located(excerpt: Excerpt, corpus: Corpus, shard: int, lines_before: int) -> Passage:
-    document = excerpt.documents + sum(summary.documents for summary in corpus.summaries[:shard])
-    for source in corpus.sources:
-        if document < source.documents:
-            break
-        document -= source.documents
-    record = document + 1 if source.documents > 1 else None
-    line = 1 + excerpt.lines + (0 if excerpt.documents else lines_before)
-    words, target, context, cut = excerpt[:4]
-    return Passage(source.name, record, line, words, target, context, cut)
+def _passages(
+    corpus: Corpus,
+    quoted: Corpus,
+    target: Found,
+    by_shard: dict[str, list[int]],
+    each: int,
+    width: int,
+) -> dict[str, list[Passage]]:
+    """For each context, some of its meetings with the target. `by_shard` counts them."""
+    wanted: dict[int, list[tuple[str, int]]] = defaultdict(list)
+    for name, times in by_shard.items():
+        firsts = np.cumsum([0, *times])
+        for meeting in evenly(firsts[-1], each).tolist():
+            shard = int(np.searchsorted(firsts, meeting, side="right")) - 1
+            wanted[shard].append((name, meeting - firsts[shard]))
+    shards, length = list(shards_with_halos(corpus)), len(target.phrase)
+    order = sorted(wanted)
+    calls = [(*shards[n], width, target.starts[n], length, tuple(wanted[n])) for n in order]
+    meetings = [
+        (shard, *meeting)
+        for shard, own in zip(order, corpus.workers.fetch(_meetings, calls), strict=True)
+        for meeting in own
+    ]
+    places = [(shard, start, start + length) for shard, _, start, _ in meetings]
+    found: dict[str, list[Passage]] = defaultdict(list)
+    for (_, name, _, offset), quotation in zip(
+        meetings, quote(quoted, places, width + _QUOTED_BEYOND), strict=True
+    ):
+        found[name].append(Passage.of(quotation, offset))
+    return found
+
+
+def _meetings(
+    shard: Shard,
+    before: list[Shard],
+    after: list[Shard],
+    width: int,
+    starts: Ints,
+    length: int,
+    wanted: Sequence[tuple[str, int]],
+) -> list[tuple[str, int, int]]:
+    """For each (context, n), the target's start and the context's offset at their nth meeting."""
+    windows = _Windows(shard, before, after, width)
+    contexts, places, offsets = np.hstack(list(windows.around(starts, length)))
+    names = list(dict.fromkeys(name for name, _ in wanted))
+    numbers = windows.words.find(Strings.of(map(str.encode, names)))
+    where = {name: np.flatnonzero(contexts == n) for name, n in zip(names, numbers, strict=True)}
+    return [(name, int(places[where[name][n]]), int(offsets[where[name][n]])) for name, n in wanted]

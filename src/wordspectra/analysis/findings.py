@@ -1,43 +1,16 @@
-"""The result of `why`, and how it is shown."""
+"""The result of `why`."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
+from wordspectra.analysis.figures import Labels, draw_contexts
+from wordspectra.analysis.passages import Passage
+from wordspectra.analysis.results import Result, Table, columns_of
+from wordspectra.formats.results import table_kind
+from wordspectra.runtime.outputs import Output, PathLike
 from wordspectra.vectors.neighbor_lists import html_table
 
-
-class Passage(NamedTuple):
-    """Words of the corpus, as the tokeniser spelt them.
-
-    Attributes:
-        source: The file.
-        record: From 1, in a table or a Python iterable; otherwise None.
-        line: From 1, in the file or in the record's text.
-        target: The start and stop, in `words`, of the word or phrase that was asked about.
-        context: The place of the shared context in `words`.
-        cut: Whether the text goes on before `words`, and after them.
-    """
-
-    source: str
-    record: int | None
-    line: int
-    words: list[str]
-    target: tuple[int, int]
-    context: int
-    cut: tuple[bool, bool]
-
-    @property
-    def place(self) -> str:
-        record = "" if self.record is None else f", record {self.record}"
-        return f"{self.source}{record}, line {self.line}"
-
-    @property
-    def text(self) -> str:
-        """With the target in square brackets and the context between stars."""
-        words, (start, stop) = list(self.words), self.target
-        words[self.context] = f"*{words[self.context]}*"
-        words[start:stop] = [f"[{' '.join(words[start:stop])}]"]
-        return " ".join(["..."] * self.cut[0] + words + ["..."] * self.cut[1])
+_COLUMNS = ("context", "share", "near", "times", "lift", "text", "place")
 
 
 class Usage(NamedTuple):
@@ -58,8 +31,10 @@ class SharedContext(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Evidence:
+class Evidence(Result):
     """The two words as the corpus spells them, their counts, and their best shared contexts."""
+
+    TABLE = table_kind("a table of shared contexts", *_COLUMNS[:3])
 
     a: str
     b: str
@@ -67,19 +42,29 @@ class Evidence:
     count_b: int
     window: int
     contexts: list[SharedContext]
+    mode: int
+
+    def table(self) -> Table:
+        """A row for each context, word and passage."""
+        rows = (
+            (context.word, context.share, word, usage.times, usage.lift, *shown)
+            for context in self.contexts
+            for word, usage in ((self.a, context.a), (self.b, context.b))
+            for shown in [(p.text, p.place) for p in usage.passages] or [(None, None)]
+        )
+        return columns_of(rows, _COLUMNS)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-
         def usage(times: int, lift: float, passages: list[Passage]) -> dict[str, Any]:
-            shown = [{**p._asdict(), "place": p.place, "text": p.text} for p in passages]
+            shown = [passage.to_dict() for passage in passages]
             return {"times": times, "lift": round(lift, 2), "passages": shown}
 
         contexts = [
             {"word": word, "share": round(share, 6), "a": usage(*a), "b": usage(*b)}
             for word, share, a, b in self.contexts
         ]
-        return {**vars(self), "contexts": contexts}
+        facts = {name: getattr(self, name) for name in ("a", "b", "count_a", "count_b", "window")}
+        return {**facts, "contexts": contexts}
 
     def lines(self) -> list[str]:
         lines = [self._heading()]
@@ -87,8 +72,13 @@ class Evidence:
             lines += ["", f"{rank}. {context.word} ({context.share:.1%} of the evidence)"]
             for word, usage in ((self.a, context.a), (self.b, context.b)):
                 lines.append(f"   near {word}: {_frequency(usage)}")
-                lines += [f"     {passage.place}: {passage.text}" for passage in usage.passages]
+                for passage in usage.passages:
+                    lines += [f"     {passage.marked}", f"       {passage.citation}"]
         return lines
+
+    def plot(self, path: PathLike, *, force: bool = False, **labels: Unpack[Labels]) -> None:
+        """Draw how far above chance each context is, to a .png, .svg or .pdf file."""
+        draw_contexts(self, Output(path, force=force), labels)
 
     def __repr__(self) -> str:
         shared = ", ".join(repr(context.word) for context in self.contexts)
@@ -99,7 +89,7 @@ class Evidence:
             (context.word, word, _frequency(usage), *shown)
             for context in self.contexts
             for word, usage in ((self.a, context.a), (self.b, context.b))
-            for shown in [(p.text, p.place) for p in usage.passages] or [("", "")]
+            for shown in [(p.marked, p.citation) for p in usage.passages] or [("", "")]
         ]
         return html_table(self._heading(), ["context", "near", "times", "passage", "from"], rows)
 

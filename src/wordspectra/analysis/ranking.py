@@ -1,30 +1,44 @@
-"""The result of `compare`, and how it is shown."""
+"""The result of `compare`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
-from rich.cells import cell_len, set_cell_size
+import numpy as np
 
-from wordspectra.analysis.defaults import ROWS
-from wordspectra.vectors.embeddings import Embeddings
-from wordspectra.vectors.neighbor_lists import Neighbors, did_you_mean, html_table
-from wordspectra.vectors.suggestions import UnknownWordError, suggest
+from wordspectra.analysis.arguments import word_list
+from wordspectra.analysis.change import Estimates
+from wordspectra.analysis.comparison_file import is_comparison_name, write_comparison
+from wordspectra.analysis.comparison_text import heading, text_rows
+from wordspectra.analysis.figures import Labels, draw_courses, draw_pair
+from wordspectra.analysis.groups import Group
+from wordspectra.analysis.results import Result, Table, aligned, columns_of, counted, rounded
+from wordspectra.analysis.significance import FEWEST_SAMPLES, false_discovery_rates
+from wordspectra.arrays import Ints
+from wordspectra.formats.results import table_kind
+from wordspectra.options import Strings
+from wordspectra.runtime.outputs import Output, PathLike
+from wordspectra.vectors.neighbor_lists import Neighbors, html_table
+from wordspectra.vectors.suggestions import UnknownWordError, unknown_word
 from wordspectra.vectors.vocabulary import Vocabulary
 from wordspectra.vectors.word_matching import find_rows
 
 _NEIGHBORS = 5
 _NEIGHBOR_WORDS = 20_000  # rarer words have noisy vectors, and tell a reader little
-_COLUMNS = ("word", "change", "95% interval", "FDR", "in A", "in B", "near it in A", "near it in B")
+_WORD_COLUMNS = ("word", "flagged", "change", "low", "high", "fdr", "split")
+_GROUP_COLUMNS = ("group", "count", "documents", "group_change", "group_low", "group_high")
 
 
 class WordChange(NamedTuple):
     """Attributes:
     flagged: Whether `fdr` is within the rate that was asked for.
-    change: 0 for the same contexts, and towards 1 for unrelated ones.
+    change: 0 for the same contexts, and near 1 for unrelated ones.
     low, high: The 95% interval of `change`.
     fdr: The lowest false-discovery rate at which the word is flagged.
+    split: The two sides that `change` lies between, such as "1900-1920 against the rest".
+    counts: The word's uses in each group.
+    documents: How many documents use it, in all.
     """
 
     word: str
@@ -33,136 +47,237 @@ class WordChange(NamedTuple):
     low: float
     high: float
     fdr: float
-    count_a: int
-    count_b: int
+    split: str
+    counts: tuple[int, ...]
+    documents: int
 
     @property
-    def interval(self) -> str:
-        return f"{self.low:.2f} to {self.high:.2f}"
+    def count_a(self) -> int:
+        return self.counts[0]
+
+    @property
+    def count_b(self) -> int:
+        return self.counts[1]
 
 
-class Side(NamedTuple):
-    """One of the corpora. Its `vectors` lie in the same space as the other's.
+class GroupUse(NamedTuple):
+    """A word in one group. A group that uses it too little has no change and no neighbours.
 
     Attributes:
-        samples: How many stretches it was cut into for resampling.
-        whole_documents: Whether those keep documents whole.
+        uses, documents: How often the group uses it, and in how many documents.
+        change: From the first group that uses it enough, and so 0 there.
+        low, high: The 95% interval of `change`.
     """
 
-    name: str
-    word_count: int
-    samples: int
-    whole_documents: bool
-    vectors: Embeddings
+    group: str
+    uses: int
+    documents: int
+    change: float | None
+    low: float | None
+    high: float | None
+    neighbors: list[str]
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """`words` has the flagged words first, and each group by the low end of its interval."""
+@dataclass(frozen=True, repr=False)
+class Comparison(Result):
+    """The words of two or more groups, ranked by how much their contexts differ.
 
-    a: Side
-    b: Side
-    words: list[WordChange]
+    Attributes:
+        by, unit: The columns that gave the groups and the independent units.
+        splits: The name of each split of the groups that `estimates` refers to.
+        counts, documents: (words, groups), for each word of `vocabulary`.
+        chosen, top: As `select` set them.
+    """
+
+    TABLE = table_kind("a table of compared words", "word", "change", "fdr")
+
+    groups: list[Group]
+    by: str | None
+    unit: str | None
     false_discovery_rate: float
+    splits: list[str]
+    vocabulary: Vocabulary
+    counts: Ints
+    documents: Ints
+    estimates: Estimates
+    mode: int
+    chosen: tuple[str, ...] = ()
+    top: int | None = None
+
+    @cached_property
+    def words(self) -> list[WordChange]:
+        """The flagged words first, and within that by the low end of the interval."""
+        entries = list(self._entries.values())
+        flagged = [entry.flagged for entry in entries]
+        order = np.lexsort((-self.estimates.change[:, 1], np.logical_not(flagged)))
+        return [entries[place] for place in order.tolist()]
 
     @property
     def flagged(self) -> list[WordChange]:
         return [entry for entry in self.words if entry.flagged]
 
+    @property
+    def listed(self) -> list[WordChange]:
+        """The words that `select` chose, or else all."""
+        return ([self[word] for word in self.chosen] or self.words)[: self.top]
+
+    @property
+    def a(self) -> Group:
+        return self.groups[0]
+
+    @property
+    def b(self) -> Group:
+        return self.groups[1]
+
     def __getitem__(self, word: str) -> WordChange:
         """The entry of a word, which is found as `Embeddings` finds it."""
-        (row,) = find_rows([word], self._compared, self.a.vectors.tokenizer)
-        if row < 0:
-            suggestions = suggest(word, self._compared)
-            raise UnknownWordError(
-                f"{word!r} was not compared: each corpus must use it --min-count times, in "
-                f"several places{f'; {did_you_mean(suggestions)}' if suggestions else ''}"
+        if (row := self._row(word)) in self._entries:
+            return self._entries[row]
+        uses = ", ".join(
+            f"{use.group}: {counted(use.uses, 'use')} in {counted(use.documents, 'document')}"
+            for use in self.course(word)
+        )
+        raise UnknownWordError(
+            f"{word!r} was not compared, since both sides must use it --min-count times, in "
+            f"{FEWEST_SAMPLES} samples or more ({uses})"
+        )
+
+    def select(self, words: Strings = None, *, top: int | None = None) -> "Comparison":
+        """The same result, which lists, writes and draws only these words, or the `top` ones."""
+        listed = word_list(words) if isinstance(words, str) else words or ()
+        return replace(self, chosen=tuple(self[word].word for word in listed), top=top)
+
+    def course(self, word: str) -> list[GroupUse]:
+        """A word in each group: its uses, its change from the first group, and its neighbours."""
+        return self.courses([word])[0]
+
+    def courses(self, words: Sequence[str]) -> list[list[GroupUse]]:
+        """The same for many words, far faster than a call for each."""
+        rows = np.array(list(map(self._row, words)), int)
+        places = np.searchsorted(self.estimates.rows, rows).clip(max=len(self._entries) - 1)
+        changes = self.estimates.course[places].astype(float).clip(min=0)
+        changes[self.estimates.rows[places] != rows] = np.nan
+        by_group = []
+        for number, group in enumerate(self.groups):
+            measured = ~np.isnan(changes[:, number, 0])
+            near = iter(self._nearest(number, self.vocabulary.at(rows[measured].tolist())))
+            figures = (self.counts[rows, number], self.documents[rows, number], changes[:, number])
+            by_group.append(
+                [
+                    GroupUse(group.name, uses, documents, *change, next(near).words)
+                    if is_measured
+                    else GroupUse(group.name, uses, documents, None, None, None, [])
+                    for is_measured, uses, documents, change in zip(
+                        measured.tolist(), *(each.tolist() for each in figures), strict=True
+                    )
+                ]
             )
-        return self.words[row]
+        return list(map(list, zip(*by_group, strict=True)))
 
-    def neighbors(self, word: str, *, top: int = _NEIGHBORS) -> tuple[Neighbors, Neighbors]:
-        """The nearest words to `word` in each corpus, among its commoner ones."""
-        (pair,) = self._neighbors([self[word]], top)
-        return pair
+    def neighbors(self, word: str, *, top: int = _NEIGHBORS) -> tuple[Neighbors, ...]:
+        """The nearest words to `word` in each group, among those that several documents use."""
+        word = self[word].word
+        return tuple(self._nearest(number, [word], top)[0] for number in range(len(self.groups)))
 
-    def to_dict(self, words: Sequence[WordChange] | None = None) -> dict[str, Any]:
-        """What `--json` prints: all the words, or those given."""
-        words = self.words if words is None else words
-        sides = {
-            key: {name: value for name, value in side._asdict().items() if name != "vectors"}
-            for key, side in (("a", self.a), ("b", self.b))
-        }
+    def table(self) -> Table:
+        """A row for each word and group."""
+        rows = (
+            (*entry[: len(_WORD_COLUMNS)], *use[:-1], ", ".join(use.neighbors))
+            for entry, course in self._with_courses()
+            for use in course
+        )
+        return columns_of(rows, (*_WORD_COLUMNS, *_GROUP_COLUMNS, "neighbors"))
+
+    def to_dict(self) -> dict[str, Any]:
+        groups = [group.facts() for group in self.groups]
+        letters = "ab" if len(groups) == 2 else ""
+        keys = ["count" if name == "uses" else name for name in GroupUse._fields]
+        entries = []
+        for entry, course in self._with_courses():
+            fields = rounded(entry._asdict())
+            for letter, use in zip(letters, course, strict=False):
+                fields |= {f"count_{letter}": use.uses, f"neighbors_{letter}": use.neighbors}
+            fields["groups"] = [rounded(dict(zip(keys, use, strict=True))) for use in course]
+            entries.append(fields)
         return {
-            **sides,
-            "false_discovery_rate": self.false_discovery_rate,
+            **dict(zip(letters, groups, strict=False)),
+            **{name: getattr(self, name) for name in ("by", "unit", "false_discovery_rate")},
+            "groups": groups,
             "compared": len(self.words),
             "flagged": len(self.flagged),
-            "words": [
-                {**_rounded(entry), "neighbors_a": near_a.words, "neighbors_b": near_b.words}
-                for entry, (near_a, near_b) in zip(words, self._neighbors(words), strict=True)
-            ],
+            "words": entries,
         }
 
-    def lines(self, words: Sequence[WordChange] | None = None) -> list[str]:
-        """A table of the first words, or of those given."""
-        rows = [_COLUMNS[:-2], *(cells := self._cells(words))]
-        widths = [max(cell_len(row[column]) for row in rows) for column in range(len(rows[0]))]
-        lines = [
-            "  ".join([set_cell_size(row[0], widths[0]), *map(str.rjust, row[1:], widths[1:])])
-            for row in rows
-        ]
-        table = [f"{lines[0]}  neighbours"]
-        for line, (*_, near_a, near_b) in zip(lines[1:], cells, strict=True):
-            table += [f"{line}  A: {near_a}", f"{'':{len(lines[0])}}  B: {near_b}"]
-        return [*self._heading(), "", *table]
+    def lines(self) -> list[str]:
+        return [*heading(self), "", *aligned(text_rows(self), "<>>>>><")]
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the tidy table, or to a .safetensors file the whole result, for `compare`."""
+        if is_comparison_name(path):
+            write_comparison(self, Output(path, force=force, mode=self.mode))
+        else:
+            super().save(path, force=force)
+
+    def plot(self, path: PathLike, *, force: bool = False, **labels: Unpack[Labels]) -> None:
+        """Draw the courses of the selected words, or of the first, to a .png, .svg or .pdf file.
+
+        With two groups, draw the neighbours of one word on either side.
+        """
+        entries = self.listed if self.chosen else self.words[:1]
+        if len(self.groups) == 2:
+            draw_pair(self, entries[0], Output(path, force=force), labels)
+        else:
+            draw_courses(self, entries, Output(path, force=force), labels)
 
     def __repr__(self) -> str:
         return f"<Comparison: {len(self.flagged):,} of {len(self.words):,} words flagged>"
 
     def _repr_html_(self) -> str:
-        return html_table(" ".join(self._heading()), _COLUMNS, self._cells(None))
+        columns, *rows = text_rows(self)
+        return html_table(" ".join(heading(self)), columns, rows)
 
     @cached_property
-    def _compared(self) -> Vocabulary:
-        return Vocabulary([entry.word for entry in self.words])
-
-    def _neighbors(
-        self, words: Sequence[WordChange], top: int = _NEIGHBORS
-    ) -> list[tuple[Neighbors, Neighbors]]:
-        names = [entry.word for entry in words]
-        near_a, near_b = (
-            side.vectors.nearest(names, top=top, among=side.vectors.words[:_NEIGHBOR_WORDS])
-            for side in (self.a, self.b)
+    def _entries(self) -> dict[int, WordChange]:
+        rows, splits, change, p, _ = self.estimates
+        rates = false_discovery_rates(p)
+        entries = map(
+            WordChange,
+            self.vocabulary.at(rows.tolist()),
+            (rates <= self.false_discovery_rate).tolist(),
+            *change.clip(min=0).T.tolist(),
+            rates.tolist(),
+            [self.splits[split] for split in splits.tolist()],
+            map(tuple, self.counts[rows].tolist()),
+            self.documents[rows].sum(axis=1).tolist(),
         )
-        return list(zip(near_a, near_b, strict=True))
+        return dict(zip(rows.tolist(), entries, strict=True))
 
-    def _heading(self) -> list[str]:
-        return [
-            *(
-                f"{letter}: {side.name}, {side.word_count:,} words in {side.samples} samples of "
-                + ("whole documents." if side.whole_documents else "running text.")
-                for letter, side in (("A", self.a), ("B", self.b))
-            ),
-            f"{len(self.flagged):,} of {len(self.words):,} words are flagged (*), at a "
-            f"false-discovery rate (FDR) of {self.false_discovery_rate:g}.",
-        ]
+    @cached_property
+    def _widespread(self) -> list[list[str]]:
+        """For each group, the words that may be neighbours: not the names in a single novel."""
+        lists = []
+        for number, group in enumerate(self.groups):
+            words = group.vectors.words
+            if group.whole_documents:
+                documents = self.documents[self.vocabulary.rows(words), number]
+                words = group.vectors.vocabulary.at(np.flatnonzero(documents >= FEWEST_SAMPLES))
+            lists.append(words[:_NEIGHBOR_WORDS])
+        return lists
 
-    def _cells(self, words: Sequence[WordChange] | None) -> list[tuple[str, ...]]:
-        words = self.words[:ROWS] if words is None else words
-        return [
-            (
-                f"{'*' if entry.flagged else ' '} {entry.word}",
-                f"{entry.change:.2f}",
-                entry.interval,
-                f"{entry.fdr:.3f}" if entry.fdr >= 0.001 else "<0.001",
-                f"{entry.count_a:,}",
-                f"{entry.count_b:,}",
-                *(", ".join(neighbors.words) for neighbors in pair),
-            )
-            for entry, pair in zip(words, self._neighbors(words), strict=True)
-        ]
+    def _nearest(self, group: int, words: list[str], top: int = _NEIGHBORS) -> list[Neighbors]:
+        vectors, among = self.groups[group].vectors, self._widespread[group]
+        known = [word for word in words if word in vectors.vocabulary] if among else []
+        found = dict(
+            zip(known, known and vectors.nearest(known, top=top, among=among), strict=True)
+        )
+        return [found.get(word, Neighbors()) for word in words]
 
+    def _row(self, word: str) -> int:
+        row = self.vocabulary.row(word) if isinstance(word, str) else -1
+        if row < 0 and (row := find_rows([word], self.vocabulary, self.a.vectors.tokenizer)[0]) < 0:
+            raise unknown_word(word, self.vocabulary)
+        return int(row)
 
-def _rounded(entry: WordChange) -> dict[str, Any]:
-    fields = entry._asdict().items()
-    return {name: float(f"{x:.4g}") if isinstance(x, float) else x for name, x in fields}
+    def _with_courses(self) -> list[tuple[WordChange, list[GroupUse]]]:
+        words = self.listed
+        return list(zip(words, self.courses([entry.word for entry in words]), strict=True))

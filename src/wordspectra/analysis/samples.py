@@ -1,125 +1,149 @@
-"""A corpus cut into samples that are nearly independent, and each word's contexts in each."""
+"""Cutting groups of documents into samples that can be taken as independent.
 
-from collections.abc import Iterator
-from contextvars import Context
-from dataclasses import dataclass
-from itertools import pairwise
+Documents are lined up by a digest of their words, so that no sample depends on the names or the
+order of files.
+"""
+
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from wordspectra.arrays import Array, Floats, Ints
-from wordspectra.corpus.encoded import Corpus, summarize
+from wordspectra.arrays import Array, Ints
+from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, Shard
-from wordspectra.counting.cooccurrences import count
-from wordspectra.counting.window import Window
-from wordspectra.runtime.threads import blocks
-from wordspectra.runtime.workers import LocalWorkers
-from wordspectra.tokens import Tokenizer
-from wordspectra.vectors.vocabulary import Vocabulary
 
-_FEWEST, _SAMPLES_IN_ALL = 16, 128
+_SAMPLES_IN_ALL = 128
+_FEWEST_IN_GROUP = 16
+_FEWEST_DOCUMENTS = 10
 _RUNNING_WORDS = 10_000  # longer than most articles, whose words would tie two samples together
-_FEWEST_BY_DOCUMENT = 10
-_BLOCK_WORDS = 2048
+# A table of this many records, this short, may hold pieces of longer texts.
+_MANY_RECORDS, _SHORT_RECORD_WORDS = 1000, 500
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Samples(NamedTuple):
-    """Sample i holds words edges[i] : edges[i + 1] of its corpus."""
+    """The samples of one group, whose documents are laid end to end.
 
-    edges: Ints
-    whole_documents: bool
-
-    def calls(self, corpus: Corpus) -> Iterator[tuple[list[object], slice]]:
-        """For each sample, the shards that it touches and its place among their words."""
-        ends = np.cumsum([summary.words for summary in corpus.summaries])
-        for start, stop in pairwise(self.edges.tolist()):
-            first, last = np.searchsorted(ends, [start, stop - 1], side="right")
-            skipped = ends[first] - corpus.summaries[first].words
-            yield corpus.shards[first : last + 1], slice(start - skipped, stop - skipped)
-
-
-class Uses(NamedTuple):
-    """Which words of a block a sample uses, and the mean vector of each one's contexts there."""
-
-    rows: Ints
-    vectors: Floats
-
-
-def cut_samples(corpora: list[Corpus]) -> list[Samples]:
-    """Of about one length in all the corpora, since shuffles take one sample for another."""
-    sizes = [corpus.word_count for corpus in corpora]
-    shortest = sum(sizes) / _SAMPLES_IN_ALL
-    running = max(shortest, min(_RUNNING_WORDS, min(sizes) / _FEWEST))
-    return [
-        _by_document(corpus, shortest) or Samples(_even_edges(corpus, running), False)
-        for corpus in corpora
-    ]
-
-
-def _even_edges(corpus: Corpus, length: float) -> Ints:
-    samples = max(round(corpus.word_count / length), _FEWEST)
-    return np.unique(np.linspace(0, corpus.word_count, samples + 1).astype(int))
-
-
-def _by_document(corpus: Corpus, length: float) -> Samples | None:
-    starts = np.cumsum([0, *(summary.words for summary in corpus.summaries)])
-    by_shard = corpus.workers.fetch(_document_ends, zip(corpus.shards, starts, strict=False))
-    ends, even = np.unique(np.concatenate([[0], *by_shard])), _even_edges(corpus, length)
-    if len(ends) > len(even):
-        ends = np.unique(ends[np.searchsorted(ends, even)])
-    lengths = np.diff(ends)
-    # One large file and many small ones is still one text.
-    enough = len(lengths) >= _FEWEST_BY_DOCUMENT and 2 * lengths.max() < corpus.word_count
-    return Samples(ends, True) if enough else None
-
-
-def _document_ends(shard: Shard, words_before: int) -> Ints:
-    markers = np.flatnonzero(shard.ids < FIRST_WORD)
-    return (words_before + markers - np.arange(len(markers)))[shard.ids[markers] == DOCUMENT]
-
-
-@dataclass(frozen=True)
-class UseFinder:
-    """Attributes:
-    table: A vector for each context, from `as_table`.
-    rows: The words to describe, ascending.
+    Attributes:
+        shifts: For each document, what takes the number of a word in the corpus to its place there.
+        edges: Sample i holds words edges[i] : edges[i + 1].
+        units: Samples of two groups have the same number here if they are of the same unit.
+        whole_documents: False for stretches of running text.
     """
 
-    vocabulary: Vocabulary
-    window: Window
-    table: Array
-    rows: Ints
-
-    def __call__(self, shards: list[Shard], span: slice) -> Iterator[Uses]:
-        """The uses in one sample, for each block of `rows`."""
-        workers = LocalWorkers(threads=1)  # the samples themselves are shared out among threads
-        parts = list(_trimmed(shards, span))
-        handles, summaries = list(map(workers.share, parts)), list(map(summarize, parts))
-        sample = Corpus(Tokenizer(), handles, summaries, [], workers)
-        # A context of its own, so that no sample draws a progress bar.
-        counts = Context().run(count, sample, self.vocabulary, self.window)
-        found, means = [], []
-        for handle, block_rows in zip(counts.blocks, counts.rows, strict=True):
-            block = handle.read()
-            first, last = np.searchsorted(self.rows, [block_rows.start, block_rows.stop])
-            wanted = self.rows[first:last] - block_rows.start
-            totals = block.row_sums()[wanted].astype(np.float32)
-            used = np.flatnonzero(totals)
-            sums = block._replace(values=block.values.astype(np.float32)).times(self.table)
-            found.append(first + used)
-            means.append((sums[wanted[used]] / totals[used, None]).astype(np.float16))
-        rows, vectors = np.concatenate(found), np.concatenate(means)
-        for words in blocks(len(self.rows), _BLOCK_WORDS):
-            inside = slice(*np.searchsorted(rows, [words.start, words.stop]))
-            yield Uses(rows[inside], vectors[inside].copy())
+    shifts: Ints
+    edges: Ints
+    units: Ints
+    whole_documents: bool
 
 
-def _trimmed(shards: list[Shard], span: slice) -> Iterator[Shard]:
-    start, stop = span.start, span.stop
-    for shard in shards:
-        places = np.append(np.flatnonzero(shard.ids >= FIRST_WORD), len(shard.ids))
-        words = len(places) - 1
-        ids = shard.ids[places[start] if start > 0 else 0 : places[min(stop, words)]]
-        yield shard._replace(ids=ids, counts=np.bincount(ids, minlength=len(shard.counts)))
-        start, stop = start - words, stop - words
+def document_lengths(corpus: Corpus) -> Ints:
+    """The number of words in each document."""
+    return _document_sums(corpus, lambda shard: shard.short_ids >= FIRST_WORD).astype(np.int64)
+
+
+def document_ranks(corpus: Corpus) -> Ints:
+    """Each document's place in the line. Many short records of one table stay in their order."""
+    keys, lengths, start = _digests(corpus), document_lengths(corpus), 0
+    for source in corpus.sources:
+        own = slice(start, start := start + source.documents)
+        if source.documents >= _MANY_RECORDS and lengths[own].mean() < _SHORT_RECORD_WORDS:
+            keys[own] = keys[own].sum()
+    return _ranks(keys)
+
+
+def cut_samples(corpora: list[Corpus], unit: str | None) -> list[Samples]:
+    """A sample for each document, or for each value of the column `unit`. Many are pooled."""
+    groups = list(map(document_lengths, corpora))
+    sizes = [int(lengths.sum()) for lengths in groups]
+    if unit is None:
+        firsts = np.cumsum([0, *map(len, groups)])
+        keys = [firsts[number] + document_ranks(corpus) for number, corpus in enumerate(corpora)]
+        whole = _kept_whole(groups)
+    else:
+        keys = _unit_ranks(corpora, unit)
+        whole = [True] * len(groups)
+    distinct = [np.unique(each) for each in keys]
+    count = sum(map(len, distinct))
+    crossed = len(np.unique(np.concatenate(distinct))) < count
+    if crossed and count > 2 * _SAMPLES_IN_ALL:
+        # Such units must be pooled alike in every group.
+        keys = [each % (2 * max(_SAMPLES_IN_ALL // len(keys), _FEWEST_IN_GROUP)) for each in keys]
+
+    shortest = sum(sizes) / _SAMPLES_IN_ALL
+    running = max(shortest, min(_RUNNING_WORDS, min(sizes) / _FEWEST_IN_GROUP))
+    found = []
+    for number, (lengths, key) in enumerate(zip(groups, keys, strict=True)):
+        order = np.argsort(key, kind="stable")
+        ends = np.cumsum(lengths[order])
+        shifts = ends[_ranks(key)] - np.cumsum(lengths)
+        if not whole[number]:
+            edges = _even_edges(sizes[number], running)
+            units = -1 - number - len(groups) * np.arange(len(edges) - 1)
+        else:
+            edges = np.unique([0, *ends[np.flatnonzero(np.diff(key[order]))], sizes[number]])
+            even = _even_edges(sizes[number], shortest)
+            if count > _SAMPLES_IN_ALL and not crossed and len(edges) > len(even):
+                edges = np.unique(edges[np.searchsorted(edges, even)])
+            units = key[order][np.searchsorted(ends, edges[1:])]
+        found.append(Samples(shifts, edges, units, whole[number]))
+    return found
+
+
+def _digests(corpus: Corpus) -> Array:
+    def hashes(shard: Shard) -> Array:
+        of_words = shard.strings.hashes()
+        of_words[:FIRST_WORD] = 0
+        return of_words[shard.ids]
+
+    return _document_sums(corpus, hashes) * _MIXER
+
+
+def _document_sums(corpus: Corpus, values: Callable[[Shard], Array]) -> Array:
+    """The sum over each document of the values of its tokens."""
+
+    def sums(shard: Shard) -> Array:
+        starts = np.flatnonzero(np.append(True, shard.short_ids[:-1] == DOCUMENT))
+        return (
+            np.add.reduceat(values(shard), starts, dtype=np.uint64)
+            if shard.counts.any()
+            else starts[:0]
+        )
+
+    totals = np.zeros(corpus.document_count + 1, np.uint64)
+    parts = corpus.workers.fetch(sums, zip(corpus.shards))
+    for first, part in zip(corpus.first_documents, parts, strict=False):
+        totals[first : first + len(part)] += part.astype(np.uint64)
+    return totals[:-1]
+
+
+def _kept_whole(groups: list[Ints]) -> list[bool]:
+    """A group of a few long texts is cut into stretches, unless two others need no cutting."""
+    enough = [
+        bool(np.count_nonzero(lengths) >= _FEWEST_DOCUMENTS and 2 * lengths.max() < lengths.sum())
+        for lengths in groups
+    ]
+    return [each or sum(enough) >= 2 for each in enough]
+
+
+def _unit_ranks(corpora: list[Corpus], unit: str) -> list[Ints]:
+    """Each document's unit, numbered by its digest. One with no value is a unit of its own."""
+    numbers: dict[object, int] = {}
+    units = [
+        np.array([numbers.setdefault(object() if v is None else v, len(numbers)) for v in column])
+        for column in (corpus.column(unit) for corpus in corpora)
+    ]
+    digests = np.zeros(len(numbers), np.uint64)
+    np.add.at(digests, np.concatenate(units), np.concatenate(list(map(_digests, corpora))))
+    ranks = _ranks(digests)
+    return [ranks[each] for each in units]
+
+
+def _ranks(keys: Array) -> Ints:
+    return np.argsort(np.argsort(keys, kind="stable"))
+
+
+def _even_edges(words: int, length: float) -> Ints:
+    samples = max(round(words / length), _FEWEST_IN_GROUP)
+    return np.unique(np.linspace(0, words, samples + 1).astype(int))

@@ -31,8 +31,10 @@ COMMANDS = {
         "info": "Describe a file of vectors, a corpus or a model.",
     },
     "Ask a corpus": {
+        "concordance": "Quote the uses of a word or phrase, with their places.",
         "why": "Show the contexts and passages that make two words close.",
-        "compare": "Rank the words whose use differs most between two corpora.",
+        "compare": "Rank the words whose use differs most between groups, or two corpora.",
+        "axis": "Place words between two poles, overall or by group.",
     },
     "Score and improve vectors": {
         "evaluate": "Score vectors on similarity, analogies, synonyms and more.",

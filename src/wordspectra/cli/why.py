@@ -2,8 +2,8 @@
 
 from wordspectra.analysis import defaults
 from wordspectra.cli.options import NONE_GIVEN, CorpusPath, Reading, Resources, corpus_paths
-from wordspectra.cli.output import on_terminal, show, show_json
-from wordspectra.errors import WordspectraError
+from wordspectra.cli.output import on_terminal
+from wordspectra.cli.result_options import PRINTED, Results, split_words
 from wordspectra.vectors.neighbor_lists import TOP
 
 
@@ -12,7 +12,7 @@ def run(
     top: int = TOP,
     passages: int = defaults.PASSAGES,
     window: int = defaults.WINDOW,
-    json: bool = False,
+    results: Results = PRINTED,
     reading: Reading = NONE_GIVEN,
     resources: Resources = NONE_GIVEN,
 ) -> None:
@@ -29,17 +29,12 @@ def run(
         How many passages to show for each context and word.
     window
         How many words count as context, on each side.
-    json
-        Print JSON.
     """
-    if unknown := [argument for argument in corpus_and_words if argument.startswith("--")]:
-        raise WordspectraError(f"{unknown[0]} is not an option of this command (see --help)")
-    if len(corpus_and_words) < 3:
-        raise WordspectraError("name a corpus and then two words, as in: why corpus.txt tea coffee")
-    *corpus, a, b = corpus_and_words
-
     from wordspectra.analysis.evidence import why
+    from wordspectra.analysis.findings import Evidence
 
+    corpus, (a, b) = split_words(corpus_and_words, 2, "two words, as in: why corpus.txt tea coffee")
+    results.check(Evidence.TABLE, [*corpus, reading.get("metadata")])
     evidence = why(
         corpus_paths(corpus),
         a,
@@ -51,8 +46,4 @@ def run(
         **reading,
         **resources,
     )
-    if json:
-        show_json(evidence.to_dict())
-    else:
-        for line in evidence.lines():
-            show(line)
+    results.give(evidence)

@@ -1,0 +1,73 @@
+"""Taking out of each sample what all its words have in common, which is style and not meaning."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordspectra.analysis.contexts import Uses
+from wordspectra.arrays import Floats, Ints
+
+_COMMON_WORDS = 1000
+_ROUNDS = 4
+
+
+class Alignment(NamedTuple):
+    """Attributes:
+    origins: (samples, dim): what is subtracted from the vectors of each sample.
+    floor: The squared length of a typical word's vector.
+    """
+
+    origins: Floats
+    floor: float
+
+
+class Block:
+    """The aligned vectors of one block of words, in every sample.
+
+    Attributes:
+        weights: (words, samples), and 0 where a sample does not use the word.
+    """
+
+    def __init__(self, samples: list[Uses], size: int, origins: Floats) -> None:
+        rows = np.concatenate([uses.rows for uses in samples])
+        columns = np.repeat(np.arange(len(samples)), [len(uses.rows) for uses in samples])
+        self.weights = np.zeros((size, len(samples)), np.float32)
+        self.weights[rows, columns] = np.concatenate([uses.weights for uses in samples])
+        self._places = np.full(self.weights.shape, -1, np.int32)
+        self._places[rows, columns] = np.arange(len(rows))
+        unused = np.zeros((1, origins.shape[1]), np.float16)
+        self._vectors = np.concatenate([*(uses.vectors for uses in samples), unused])
+        self._origins = origins
+
+    def vectors(self, rows: Ints, samples: Ints) -> Floats:
+        """(words, samples, dim). `samples` is one list for all the rows, or has one for each."""
+        return self._vectors[self._places[rows[:, None], samples]] - self._origins[samples]
+
+
+def word_means(samples: list[Uses], size: int, origins: Floats) -> tuple[Floats, Floats]:
+    """Each word's weighted mean over all the samples, and the sum of its weights."""
+    sums, totals = np.zeros((size, origins.shape[1]), np.float32), np.zeros(size, np.float32)
+    for (rows, weights, vectors), origin in zip(samples, origins, strict=True):
+        sums[rows] += weights[:, None] * (vectors - origin)
+        totals[rows] += weights
+    return sums / totals.clip(min=1e-9)[:, None], totals
+
+
+def align(samples: list[Uses], size: int) -> Alignment:
+    """Fit vector = word + sample to the commonest words, as in Tukey's median polish."""
+    size = min(size, _COMMON_WORDS)
+    common = [
+        Uses(rows[rows < size], weights[rows < size], vectors[rows < size].astype(np.float32))
+        for rows, weights, vectors in samples
+    ]
+    origins = np.zeros((len(samples), samples[0].vectors.shape[1]), np.float32)
+    for rounds_left in reversed(range(_ROUNDS)):
+        means, totals = word_means(common, size, origins)
+        means -= means[totals > 0].mean(axis=0)
+        # Means are quicker. The last round takes medians, which words that changed cannot move.
+        middle = np.mean if rounds_left else np.median
+        for origin, (rows, _, vectors) in zip(origins, common, strict=True):
+            if len(rows):
+                origin[:] = middle(vectors - means[rows], axis=0)
+    floor = np.median(np.square(means[totals > 0]).sum(axis=1))
+    return Alignment(origins, max(float(floor), 1e-6))

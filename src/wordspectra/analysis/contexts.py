@@ -1,0 +1,198 @@
+"""A word's vector in one sample: the mean of the vectors of the words around it there.
+
+Sums are of whole numbers, so the order of the text leaves no trace in them.
+
+References:
+    Khodak et al. 2018, "A La Carte Embedding"; Rodriguez, Spirling and Stewart 2023, "Embedding
+    Regression".
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from wordspectra.analysis.samples import Samples
+from wordspectra.arrays import Array, Floats, Ints
+from wordspectra.corpus.encoded import Corpus
+from wordspectra.corpus.interning import StringTable
+from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, Shard
+from wordspectra.counting.window import Window
+from wordspectra.runtime.jit import kernel
+from wordspectra.runtime.threads import blocks
+from wordspectra.runtime.workers import Handle
+from wordspectra.vectors.embeddings import Embeddings
+
+_COMMON = 5e-4  # a context of frequency f above this has the weight sqrt(_COMMON / f)
+_HALF_WEIGHT_USES = 5
+_BLOCK_CELLS = 150_000
+_WORDS_AT_ONCE = 1 << 15
+UNKNOWN, BREAK = -1, -2
+
+
+class Uses(NamedTuple):
+    """The words of a block that one sample uses, with a weight and a vector for each.
+
+    The weight grows with the number of uses and levels off at 1, so that no one text can stand for
+    its group.
+    """
+
+    rows: Ints
+    weights: Floats
+    vectors: Floats
+
+
+class _Dealt(NamedTuple):
+    """A shard's words, sorted by sample: sample i has numbers[starts[i] : starts[i + 1]]."""
+
+    numbers: Ints
+    starts: Ints
+
+
+@dataclass(frozen=True)
+class ContextAverager:
+    """Attributes:
+    table: For each context, its weight times its vector, and last the weight itself.
+    weights: By distance from the word.
+    rows: The words of each block.
+    """
+
+    table: Array
+    weights: Array
+    rows: list[slice]
+
+    @classmethod
+    def of(cls, space: Embeddings, window: int, sample_count: int) -> "ContextAverager":
+        assert space.counts is not None
+        weights = Window(window, window, tapered=True).weights().astype(np.int16)
+        scale = np.iinfo(np.int16).max // (2 * int(weights.sum()))  # a whole window fits in 16 bits
+        chances = np.minimum(1, np.sqrt(_COMMON * space.counts.sum() / space.counts))
+        table = np.pad(space.matrix, [(0, 0), (0, 1)], constant_values=1)
+        table *= scale * chances[:, None]
+        block_of = np.cumsum(np.minimum(space.counts, sample_count)) // _BLOCK_CELLS
+        edges = [0, *(np.flatnonzero(np.diff(block_of)) + 1).tolist(), len(space)]
+        return cls(table.round().astype(np.int16), weights, [slice(*e) for e in pairwise(edges)])
+
+    def uses(self, corpus: Corpus, samples: Samples, words: StringTable) -> list[list[Handle]]:
+        """For each sample of a group, its `Uses` of each block."""
+        shifts = np.append(samples.shifts, 0)
+        before = accumulate((summary.words for summary in corpus.summaries), initial=0)
+        calls = [
+            (shard, words, shifts[first : last + 1] + words_before, samples.edges)
+            for shard, (first, last), words_before in zip(
+                corpus.shards, pairwise(corpus.first_documents), before, strict=False
+            )
+        ]
+        dealt = corpus.workers.keep(_deal, calls)
+        return corpus.workers.split(self._average, [(dealt, i) for i in range(len(samples.units))])
+
+    def _average(self, shards: list[_Dealt], sample: int) -> Iterator[Uses]:
+        ends = [np.array([BREAK], np.int32)]
+        parts = [numbers[starts[sample] : starts[sample + 1]] for numbers, starts in shards]
+        stream = np.concatenate(ends + parts + ends)
+        counts = np.zeros(len(self.table), np.int64)
+        _count_words(stream, counts)
+        rows = np.flatnonzero(counts)
+        vectors = np.empty((len(rows), self.table.shape[1] - 1), np.float16)
+        has_context = np.empty(len(rows), bool)
+        for span in blocks(len(rows), _WORDS_AT_ONCE):
+            slots = np.full(len(self.table), -1, np.int32)
+            slots[rows[span]] = np.arange(len(rows[span]))
+            sums = np.zeros((len(rows[span]), self.table.shape[1]), np.int64)
+            _add_contexts(stream, slots, self.table, self.weights, sums)
+            has_context[span] = sums[:, -1] > 0
+            vectors[span] = np.divide(sums[:, :-1], sums[:, -1:].clip(min=1), dtype=np.float32)
+        weights = (counts / (counts + _HALF_WEIGHT_USES)).astype(np.float32)
+        for block in self.rows:
+            inside = np.flatnonzero(has_context & (rows >= block.start) & (rows < block.stop))
+            yield Uses(rows[inside] - block.start, weights[rows[inside]], vectors[inside])
+
+
+def count_uses(corpus: Corpus, words: StringTable) -> Ints:
+    """(2, words): how often the corpus uses each word, and in how many documents."""
+    counts, seen_in = np.zeros((2, words.size), np.int64), np.full(words.size, -1)
+    document = 0
+    for ids, numbers in corpus.workers.fetch(_numbered, [(s, words) for s in corpus.shards]):
+        document = _count_documents(ids, numbers, document, seen_in, counts)
+    return counts
+
+
+def _numbered(shard: Shard, words: StringTable) -> tuple[Ints, Ints]:
+    numbers = words.find(shard.strings)
+    numbers[:FIRST_WORD] = BREAK
+    return shard.ids, numbers
+
+
+def _deal(shard: Shard, words: StringTable, shifts: Ints, edges: Ints) -> _Dealt:
+    ids, numbers = _numbered(shard, words)
+    runs = np.empty((np.count_nonzero(ids == DOCUMENT) + len(edges) + 1, 2), np.int64)
+    runs = runs[: _find_runs(ids, shifts, edges, runs)]
+    (starts, samples), stream = runs.T, numbers[ids]
+    # A line may go on from one shard to the next, but it ends where the sample does.
+    stream = np.insert(stream, starts[1:], BREAK)
+    lengths = np.diff(starts + np.arange(len(starts)), append=len(stream))
+    sample_of = np.repeat(samples.astype(np.int16), lengths)
+    sizes = np.bincount(samples, lengths, len(edges) - 1).astype(np.int64)
+    return _Dealt(stream[np.argsort(sample_of, kind="stable")], np.cumsum([0, *sizes]))
+
+
+@kernel
+def _find_runs(ids: Ints, shifts: Ints, edges: Ints, runs: Ints) -> int:
+    """List the first token and the sample of each run of tokens of one sample. Gives how many."""
+    runs[0] = 0
+    found = document = words = low = high = 0
+    for i in range(len(ids)):
+        if ids[i] < FIRST_WORD:
+            document += ids[i] == DOCUMENT
+            continue
+        place = words + shifts[document]
+        words += 1
+        if not low <= place < high:
+            sample = np.searchsorted(edges, place, side="right") - 1
+            low, high = edges[sample], edges[sample + 1]
+            runs[found, 0], runs[found, 1] = i if found else 0, sample
+            found += 1
+    return max(found, 1)
+
+
+@kernel
+def _count_words(stream: Ints, counts: Ints) -> None:
+    for word in stream:
+        if word >= 0:
+            counts[word] += 1
+
+
+@kernel
+def _count_documents(ids: Ints, numbers: Ints, document: int, seen_in: Ints, counts: Ints) -> int:
+    for number in ids:
+        word = numbers[number]
+        document += number == DOCUMENT
+        if word >= 0:
+            counts[0, word] += 1
+            counts[1, word] += seen_in[word] != document
+            seen_in[word] = document
+    return document
+
+
+@kernel
+def _add_contexts(stream: Ints, slots: Ints, table: Array, weights: Array, sums: Ints) -> None:
+    """The stream starts and ends with a break."""
+    window = np.empty(table.shape[1], np.int16)
+    for i in range(len(stream)):
+        if stream[i] < 0 or slots[stream[i]] < 0:
+            continue
+        window[:] = 0
+        for step in (-1, 1):
+            for distance in range(len(weights)):
+                context = stream[i + step * (distance + 1)]
+                if context < UNKNOWN:
+                    break
+                if context > UNKNOWN:
+                    vector, weight = table[context], weights[distance]
+                    for k in range(len(window)):
+                        window[k] += weight * vector[k]
+        total = sums[slots[stream[i]]]
+        for k in range(len(window)):
+            total[k] += window[k]

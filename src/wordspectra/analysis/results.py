@@ -1,0 +1,77 @@
+"""What the results of these commands have in common: a tidy table, a figure, and lines to print."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from wordspectra.formats.results import as_frame, write_table
+from wordspectra.runtime.outputs import Kind, Output, PathLike
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Table = dict[str, list[Any]]
+
+
+class Result(ABC):
+    """Attributes:
+    mode: The widest permissions of a file that holds it: those of its least readable source.
+    """
+
+    TABLE: ClassVar[Kind]
+    mode: int
+
+    @abstractmethod
+    def table(self) -> Table:
+        """The tidy table, as a list for each column. `pandas.DataFrame` takes it as it is."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+
+    @abstractmethod
+    def lines(self) -> list[str]:
+        """What the command prints."""
+
+    def to_frame(self) -> "pl.DataFrame":
+        """The tidy table, as a polars data frame."""
+        return as_frame(self.table())
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the tidy table to a .csv, .tsv or .parquet file."""
+        write_table(Output(path, force=force, mode=self.mode), self.TABLE, self.table())
+
+
+def columns_of(rows: Iterable[Sequence[Any]], names: Sequence[str]) -> Table:
+    columns = list(zip(*rows, strict=True)) or [()] * len(names)
+    return dict(zip(names, map(list, columns), strict=True))
+
+
+def rounded(fields: dict[str, Any]) -> dict[str, Any]:
+    """To four significant digits, which is more than any of these estimates has."""
+    return {name: float(f"{x:.4g}") if isinstance(x, float) else x for name, x in fields.items()}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def interval_text(low: float | None, high: float | None, digits: int = 2) -> str:
+    return "" if low is None or high is None else f"{low:.{digits}f} to {high:.{digits}f}"
+
+
+def chance_text(chance: float) -> str:
+    return f"{chance:.3f}" if chance >= 0.001 else "<0.001"
+
+
+def aligned(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
+    """Rows of cells as lines. `sides` has < or > for each column."""
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(cell: str, width: int, side: str) -> str:
+        padding = " " * (width - cell_len(cell))
+        return cell + padding if side == "<" else padding + cell
+
+    return ["  ".join(map(padded, row, widths, sides)).rstrip() for row in rows]
