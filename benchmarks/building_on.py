@@ -180,7 +180,7 @@ def recommender(args: argparse.Namespace) -> None:
         return [item for item in popular[: len(seen) + 10] if item not in left_out][:10]
 
     def rows(name: str, vectors: ws.Embeddings):
-        for last, popularity in ((1, 0), (3, 0), (3, 0.1), (3, 0.25)):
+        for last, popularity in ((1, 0), (3, 0), (3, 0.1), (3, 1)):
             options = {"together": True, "skip_unknown": True, "popularity": popularity}
 
             def recommend(seen: list[str], last=last, options=options) -> list[str]:
@@ -204,6 +204,25 @@ def recommender(args: argparse.Namespace) -> None:
     print("Mean cosine with the day before:", today.settings["alignment"]["mean_cosine"])
 
 
+def baskets(args: argparse.Namespace) -> None:
+    """The last fifth is held out, and one item of each basket is predicted from the others."""
+    lines = args.groceries.read_text("utf-8").splitlines()
+    split, draw = len(lines) * 4 // 5, random.Random(0)
+    held_out = [[item.strip() for item in line.split(",")] for line in lines[split:]]
+    cases = [draw.sample(basket, len(basket)) for basket in held_out if len(basket) > 2]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "baskets.csv").write_text("\n".join(lines[:split]), "utf-8")
+        vectors = ws.train(Path(folder, "baskets.csv"), separator=",")
+    suggestions = {"popularity": [[w for w in vectors if w not in b[1:]][:10] for b in cases]}
+    for power in (0, 0.1, 1):
+        options = {"together": True, "skip_unknown": True, "popularity": power}
+        found = vectors.nearest([basket[1:] for basket in cases], **options)
+        suggestions[f"vectors, popularity {power}"] = [each.words for each in found]
+    for name, lists in suggestions.items():
+        hits = [basket[0] in each for basket, each in zip(cases, lists, strict=True)]
+        print(f"{name}: {100 * np.mean(hits):.1f}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
@@ -212,6 +231,7 @@ if __name__ == "__main__":
         (prior, ["cranfield", "imdb"]),
         (daily, ["corpus"]),
         (recommender, ["ratings"]),
+        (baskets, ["groceries"]),
     ):
         command = commands.add_parser(run.__name__)
         command.set_defaults(run=run)

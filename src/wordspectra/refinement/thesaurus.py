@@ -29,8 +29,8 @@ class _Links:
     """The pairs of a list whose words both have vectors.
 
     Attributes:
-        weights: (words, words) by frequency rank, symmetric. A pair weighs less in a long line
-            than in a short one, and more for each line that holds it.
+        weights: (words, words) by frequency rank, symmetric. A pair weighs less in a large group
+            than in a small one, and more for each line that holds it.
         unknown: The listed words that have no vector.
     """
 
@@ -121,7 +121,7 @@ def _find_links(kind: str, entries: list[Entry], vectors: Embeddings, order: Int
         return csr_array(cells, (len(groups), len(vectors))).sign()[:, order]
 
     left, right = members([e.words for e in entries]), members([e.related for e in entries])
-    partners = np.maximum(left.maximum(right).sum(axis=1) - 1, 1)
+    partners = np.maximum(np.minimum(left.sum(axis=1), right.sum(axis=1)) - 1, 1)
     weights = left.T @ diags_array(partners**-0.5) @ right
     weights = csr_array(weights.maximum(weights.T) - diags_array(weights.diagonal()))
     if not weights.nnz:
