@@ -68,6 +68,12 @@ def test_a_mistake_lists_the_choices(table, condition, message):
         ws.encode(table, where=condition)
 
 
+def test_of_many_values_the_like_ones_are_listed():
+    frame = pd.DataFrame({"author": [f"Name{n}, A" for n in range(30)], "text": "some words here"})
+    with pytest.raises(ws.WordspectraError, match="has 'Name29, A' and 29 more"):
+        ws.encode(frame, column="text", where="author=name29")
+
+
 @pytest.mark.parametrize("size", [9, 50, 1 << 20])
 def test_metadata_follows_its_documents(table, tmp_path, shard_bytes, size):
     shard_bytes(size)

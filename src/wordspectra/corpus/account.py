@@ -56,12 +56,13 @@ class Account:
         reasons = ", ".join(f"{why}: {n:,}" for why, n in sorted(self.skipped_files.items()))
         skipped = sum(self.skipped_files.values())
         lines, files = _plural(self.unwrapped_lines, "line"), _plural(self.unwrapped_files, "file")
+        unselected = _plural(self.unselected_documents, "document")
         remarks = [
             (self.unwrapped_lines, f"unwrapped {lines} in {files}"),
             (self.empty_documents, _plural(self.empty_documents, "empty document")),
             (skipped, f"skipped {_plural(skipped, 'file')} ({reasons})"),
             (self.skipped_tokens, f"skipped {_plural(self.skipped_tokens, 'over-long token')}"),
-            (self.unselected_documents, f"left out {self.unselected_documents:,} by metadata"),
+            (self.unselected_documents, f"left out {unselected} by metadata"),
             (self.repeated_words, f"left out {self.repeats()}"),
         ]
         return "; ".join([read, *(remark for count, remark in remarks if count)])

@@ -57,9 +57,8 @@ def _compared(comparison: str, column: Callable[[str], Sequence[Value]]) -> Flag
     else:
         matches = present & {wanted, _number(wanted)}
     if matches is None or not (matches or sign in _ORDERS):
-        raise WordspectraError(
-            f"--where {comparison.strip()!r}: no document has such a value; {choices(name, values)}"
-        )
+        listed = choices(name, values, like=wanted)
+        raise WordspectraError(f"--where {comparison.strip()!r}: no such value; {listed}")
     if sign == "!=":
         matches = present - matches
     return np.fromiter(map(matches.__contains__, values), bool, len(values))
@@ -86,11 +85,13 @@ def _number(value: Any) -> float | None:
     return None
 
 
-def choices(name: str, values: Sequence[Value]) -> str:
-    """What a column holds, for a message."""
+def choices(name: str, values: Sequence[Value], like: str = "") -> str:
+    """What a column holds, for a message. Of many, those that contain `like`, or the commonest."""
     counts: Counter[Any] = Counter(value for value in values if value is not None)
     if len(counts) > _LISTED and not isinstance(next(iter(counts)), str):
         return f"{name} runs from {min(counts)} to {max(counts)}"
-    listed = sorted(value for value, _ in counts.most_common(_LISTED))
-    more = f" and {len(counts) - _LISTED:,} more" if len(counts) > _LISTED else ""
+    common = [value for value, _ in counts.most_common()]
+    alike = [value for value in common if like.casefold() in str(value).casefold()]
+    listed = sorted((alike if alike and len(common) > _LISTED else common)[:_LISTED])
+    more = f" and {len(counts) - len(listed):,} more" if len(counts) > len(listed) else ""
     return f"{name} has {', '.join(map(repr, listed)) or 'no values'}{more}"
