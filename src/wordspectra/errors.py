@@ -11,11 +11,11 @@ _SWITCHES = (
     "pretokenized projection quantize skip-unknown spelling together two-sided"
 )
 _WITH_VALUES = (
-    "align-to among antonyms aperture bins by case cluster column components contexts dev dim "
-    "encoding epochs exclude exponent false-discovery-rate format group-by include kind "
-    "label-column length limit map memory metadata method min-count neighbors network on order-by "
-    "passages phrase-list poles popularity port power prior save-map scratch seed separator "
-    "sequences start study synonyms task test threads top train unit where window"
+    "against align-to among antonyms aperture bins by case cluster column components contexts dev "
+    "dim encoding epochs exclude exponent false-discovery-rate format group-by group-labels "
+    "include kind label-column length limit map memory metadata method min-count neighbors network "
+    "on order-by passages phrase-list poles popularity port power prior save-map scratch seed "
+    "separator sequences start study synonyms task test threads top train unit where window"
 )
 _PREPOSITIONS = ("among", "by", "on", "where")  # which would melt into the sentence
 _QUOTED = r"""'[^']*'|"[^"]*"|`[^`]*`"""
@@ -46,7 +46,7 @@ class _Message(Exception):
     on_command_line = False
 
     def __str__(self) -> str:
-        message = super().__str__()
+        message = Exception.__str__(self)  # a KeyError's own would add quotes
         if self.on_command_line:
             return message
         return _QUOTATION_OR_OPTION.sub(_in_python, message)

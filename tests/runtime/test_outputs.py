@@ -77,6 +77,9 @@ def test_redirected_standard_input_is_an_input(old, monkeypatch):
 def test_only_what_readers_pass_over_may_join_an_input_folder(tmp_path):
     with pytest.raises(WordspectraError, match="inside the input"):
         write(tmp_path / "new", inputs=[tmp_path])
+    with pytest.raises(WordspectraError, match="matches the input"):
+        write(tmp_path / "new.csv", inputs=[tmp_path / "*.csv"])
+    write(tmp_path / "new.tsv", inputs=[tmp_path / "*.csv"])
     Output(tmp_path / "new", [tmp_path]).check(Kind("a note", NOTE.matches, passed_over=True))
 
 

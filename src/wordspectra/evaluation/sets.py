@@ -27,9 +27,9 @@ from wordspectra.formats.sets.word_lists import Entry, WordList
 from wordspectra.formats.sets.word_rows import (
     SAMPLE_LINES,
     Lines,
-    find_separator,
     item_rows,
     read_lines,
+    separator_of,
 )
 from wordspectra.formats.text.textfile import ENCODING, STANDARD_INPUT
 from wordspectra.runtime.outputs import PathLike
@@ -89,7 +89,7 @@ def _recognise(lines: Lines, path: PathLike) -> SetKind:
         return kind
     rows = item_rows(start)
     # Such as a word, a tab, and three synonyms with spaces between them.
-    has_two_columns = sample.separator != find_separator(start, 3)
+    has_two_columns = sample.separator != separator_of(start, 3)
     if holds_analogies(rows) and not has_two_columns:
         return "analogies"
     if is_rated(rows):

@@ -7,7 +7,7 @@ from typing import Any
 
 from wordspectra.errors import WordspectraError, require_extra
 from wordspectra.runtime.atomic import atomic_write
-from wordspectra.runtime.outputs import Kind, Output, PathLike
+from wordspectra.runtime.outputs import Kind, PathLike
 
 # No date or version goes into the file, so that the same result gives the same bytes.
 _METADATA = {".png": {"Software": None}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
@@ -32,11 +32,6 @@ def _is_figure(path: Path) -> bool:
 
 
 FIGURE = Kind("a figure", _is_figure, _check_name)
-
-
-def check_figure(path: PathLike) -> None:
-    """Superseded by `check_outputs`."""
-    Output(path).check(FIGURE)
 
 
 @contextmanager

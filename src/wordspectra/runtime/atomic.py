@@ -10,16 +10,9 @@ from wordspectra.runtime.held import let_go_of
 from wordspectra.runtime.outputs import Kind, Output, naming_failures, resolved
 from wordspectra.runtime.outputs import PathLike as PathLike
 
-_UNCHECKED = Kind("", lambda path: True)
-
-
-def check_writable(path: PathLike) -> None:
-    """Superseded by `check_outputs`."""
-    Output(path, force=True).check(_UNCHECKED)
-
 
 @contextmanager
-def atomic_write(path: PathLike, kind: Kind = _UNCHECKED) -> Iterator[BinaryIO]:
+def atomic_write(path: PathLike, kind: Kind) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` only once the block has ended without error.
 
     Args:

@@ -75,6 +75,9 @@ class Output:
                 return "it is an input" if name == str(self) else f"it is also read, as {name}"
             if not kind.passed_over and any(os.path.samestat(status, f) for f in folders):
                 return f"it is inside the input {name}, and would be read with it"
+        for pattern in (str(name) for name in self.inputs if "*" in str(name)):
+            if not kind.passed_over and resolved(path).match(str(resolved(pattern))):
+                return f"it matches the input {pattern}, and would be read with it"
         # The second test is for the superuser, whom the system lets write anything.
         if any(not os.access(f, os.W_OK) or not f.stat().st_mode & 0o222 for f in present):
             return "it is read-only"

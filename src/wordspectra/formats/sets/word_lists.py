@@ -12,9 +12,9 @@ from wordspectra.formats.sets.word_rows import (
     Lines,
     Row,
     cut_rows,
-    find_separator,
     number,
     read_lines,
+    separator_of,
 )
 from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.runtime.atomic import PathLike
@@ -49,7 +49,7 @@ class WordList:
             position: line.replace("\\,", _ESCAPED_COMMA).replace(_ARROW, f",{_ARROW},")
             for position, line in lines.items()
         }
-        self.separator = find_separator(lines, 2)
+        self.separator = separator_of(lines, 2)
         self._is_solr = self.separator == "," and 2 * sum(
             ", " in line and '"' not in line for line in lines.values()
         ) > len(lines)

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from wordspectra.errors import WordspectraError, warn
+from wordspectra.formats.text import separators
 from wordspectra.formats.text.textfile import read_chunks
 from wordspectra.runtime.atomic import PathLike
 
@@ -18,7 +19,6 @@ Lines = dict[int, str]  # by line number
 MAX_CHARACTERS = 64 << 20
 SAMPLE_LINES = 500
 _CELL_LINES = 20
-_SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _COMMENTED_PAIR = re.compile(r"#\w+[\t,; ]#?\w+[\t,; ][-\d.,]+$")
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _SPACED_HEADINGS = re.compile(r"^word 1 word 2\b", re.IGNORECASE)
@@ -71,17 +71,10 @@ def read_lines(path: PathLike, encoding: str) -> Lines:
     return lines
 
 
-def find_separator(lines: Lines, width: int) -> str:
+def separator_of(lines: Lines, width: int) -> str:
     """The separator that cuts most lines into at least `width` fields."""
-    sample = list(islice((line for line in lines.values() if line[0] != ":"), SAMPLE_LINES))
-    only_decimal_commas = 2 * sum(bool(_SEPARATING_COMMA.search(x)) for x in sample) < len(sample)
-    candidates = "\t;| ," if only_decimal_commas else "\t;|, "
-    fitting = {
-        separator: sum(len(_cut(line, separator)) >= width for line in sample)
-        for separator in candidates
-    }
-    # Phrases and titles hold spaces too, so an earlier candidate need not fit every line.
-    return next(s for s in candidates if 2 * fitting[s] >= max(fitting.values()))
+    sample = islice((line for line in lines.values() if line[0] != ":"), SAMPLE_LINES)
+    return separators.find_separator("\n".join(sample), "\t;|, ", width)
 
 
 def cut_rows(lines: Lines, separator: str) -> list[Row]:
@@ -93,7 +86,7 @@ def cut_rows(lines: Lines, separator: str) -> list[Row]:
 
 def item_rows(lines: Lines) -> list[Row]:
     """Rows of rated pairs or of analogies, which have three fields or more."""
-    separator = find_separator(lines, 3)
+    separator = separator_of(lines, 3)
     if separator == "\t":  # some lines may have been typed with spaces
         lines = {
             position: line if line.count("\t") > 1 else "\t".join(_cut(line, " "))
