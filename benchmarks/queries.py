@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -45,9 +46,11 @@ def every_word(vectors: ws.Embeddings) -> Iterator[list[object]]:
     with tempfile.TemporaryDirectory() as folder:
         vectors.save(path := Path(folder, "v.safetensors"))
         cost = process_cost(WORDSPECTRA, "nearest", path, "--all", "-o", f"{folder}/near.parquet")
+    started = time.process_time()
     with single_threaded_blas():
         product = best_seconds(lambda: list(ordered_map(multiply, blocks(len(matrix), 512))), 1)
-    times = [f"{value:.2f}" for value in (cost.seconds, product, cost.seconds / product)]
+    cpu_ratio = cost.cpu_seconds / (time.process_time() - started)
+    times = [f"{value:.2f}" for value in (cost.seconds, product, cost.seconds / product, cpu_ratio)]
     yield [f"{len(vectors):,} x {vectors.dim}", *times, cost.peak_bytes >> 20]
 
 
@@ -70,7 +73,7 @@ def main() -> None:
             (single_queries(resized(vectors, n), c) for n, c in [(10_000, 1000), (400_000, 100)]),
         )
     if args.only != "single":
-        header = ["vectors", "nearest --all, s", "product, s", "ratio", "peak MB"]
+        header = ["vectors", "nearest --all, s", "product, s", "ratio", "of CPU time", "peak MB"]
         print_table(header, every_word(resized(vectors, 100_000)))
 
 

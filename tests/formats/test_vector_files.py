@@ -199,6 +199,8 @@ REFUSALS = {
     "line 3: 'x' has 1 numbers": "V1 V2 V3\na 1 2 3\nx 1\nb 4 5 6\n",
     "numbers but no words": "0.25 0.5 1\n-1.5e-01 2 3\n",
     "row numbers before its words": "word 0 1\n0 the 0.5 1\n1 cat 2 3\n",
+    "line 2: it has more columns": "a\t1\t2\nb\tabout\t3\t4\nc\t5\t6\n",
+    "for decimals, unlike 'the,0.5,1'": ",V1,V2\nthe,0.5,1\n",
     "pickle": pickle.dumps({"a": 1}),
     "Git LFS": "version https://git-lfs.github.com/spec/v1\nsize 12\n",
     "older than version 11": struct.pack("<12i", 10, 5, 5, 5, 5, 1, 2, 2, 1000, 3, 6, 100),

@@ -61,7 +61,8 @@ class SingleSearch:
     def _rough_cosines(self, query: Floats, threads: int | None) -> tuple[Floats, float]:
         """The cosine of every row, and how far any may be out, both times some constant."""
         self._queries += 1
-        if self._queries == _QUERIES_PER_COPY and self._matrix.size >= _SMALLEST_COPIED:
+        is_due = self._queries == _QUERIES_PER_COPY and self._matrix.size >= _SMALLEST_COPIED
+        if is_due and _has_8_bit_products():
             self._copy = _EightBitCopy(self._matrix, self._scales, threads)
         if self._copy is not None:
             return self._copy.cosines(query, threads)
@@ -69,6 +70,13 @@ class SingleSearch:
             products = self._matrix.dot(query)
         products *= self._scales
         return products, _ROUNDING
+
+
+def _has_8_bit_products() -> bool:
+    """Without such instructions the copy is no faster, and on old x86 NumKong crashes on import."""
+    features = np.show_config("dicts").get("SIMD Extensions", {})
+    present = {*features.get("baseline", ()), *features.get("found", ())}
+    return bool(present & {"AVX512_ICL", "ASIMDDP"})
 
 
 def _at_most_kth(scores: Floats, k: int) -> float:

@@ -103,9 +103,10 @@ def _read_header(start: bytes, path: PathLike) -> tuple[int | None, int, int]:
     if not start.strip():
         raise WordspectraError(f"{path} is empty")
     if not usual:
+        example = start.strip().split(b"\n", 2)[:2][-1][:60].decode(errors="replace")
         raise WordspectraError(
             f"{path} is not a file of vectors: each line should hold a word and then its numbers, "
-            "with spaces or tabs between them and a point for decimals"
+            f"with spaces or tabs between them and a point for decimals, unlike {example!r}"
         )
     return None, usual, column_names_length(start, usual)
 
@@ -190,6 +191,8 @@ def _parse_line(line: bytes, dim: int, path: PathLike, number: int) -> tuple[str
         )
     if re.search(r"[ \t]-?\d+\.\d{3,}(e-?\d+)?$", word):
         raise WordspectraError(f"{where}: it has more than {dim} numbers; mend it or the header")
+    if "\t" in word and line.strip().count(b"\t") > dim:
+        raise WordspectraError(f"{where}: it has more columns than a word and {dim} numbers")
     try:
         with np.errstate(over="ignore"):
             return word, np.array(fields, np.float64).astype(np.float32)
