@@ -37,6 +37,8 @@ def parse(table: WordTable, query: Any, together: bool, skip_unknown: bool) -> t
     """The queries in an argument of `nearest`, and whether it is one rather than a list of them."""
     if is_word(query):
         return of_words(table, [as_words(query)], skip_unknown), True
+    if hasattr(query, "columns"):  # a data frame would give the names of its columns
+        query = np.asarray(query)
     items = list(query) if isinstance(query, Iterable) else [query]
     if all(map(is_word, items)) and (together or not _is_vector_of_integers(items, table)):
         words = as_words(items)
@@ -47,7 +49,7 @@ def parse(table: WordTable, query: Any, together: bool, skip_unknown: bool) -> t
     try:
         vectors = np.asarray(items, np.float32)
     except (TypeError, ValueError):
-        vectors = np.empty(0)
+        vectors = np.empty(0, np.float32)
     if vectors.ndim > 2 or vectors.shape[-1] != table.dim or not np.isfinite(vectors).all():
         raise WordspectraError(
             f"a query must be a word, or {table.dim} finite numbers; "
@@ -97,5 +99,5 @@ def _is_vector_of_integers(items: list[Any], table: WordTable) -> bool:
     return (
         len(items) == table.dim
         and not any(isinstance(item, str) for item in items)
-        and (table.rows(items) < 0).all()
+        and table.rows(items).max() < 0
     )

@@ -42,7 +42,7 @@ def treebank_tokens(
     chunk: str, is_known: Callable[[str], bool], tokenizer: Tokenizer, *, clitics: bool
 ) -> list[str]:
     """The tokens of text with no white space. One that is not known is cut into its words."""
-    tokens = []
+    tokens: list[str] = []
     for start, end in token_spans(chunk, clitics=clitics):
         token = chunk[start:end]
         tokens += [token] if is_known(token) else tokenizer.pattern.findall(token, concurrent=False)

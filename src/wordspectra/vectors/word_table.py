@@ -96,12 +96,13 @@ class WordTable:
         Raises:
             KeyError: If a word has no vector. It is also a `WordspectraError`.
         """
-        if is_word(words) and "matrix" in vars(self) and (row := self._row(words)) >= 0:
-            return self.matrix[row].copy()
-        asked = as_words(words)
-        vectors, rows = self.look_up(asked)
-        warn_of([guess_note(asked[place]) for place in np.flatnonzero(rows < 0)])
-        return vectors[0] if is_word(words) else vectors
+        if is_word(words):
+            found, notes = self._vector(words)
+        else:
+            found, rows = self.look_up(asked := as_words(words))
+            notes = [guess_note(asked[place]) for place in np.flatnonzero(rows < 0)]
+        warn_of(notes)
+        return found
 
     def rows(self, words: Word | Iterable[Word]) -> Ints:
         """The row of `matrix` that each word finds, or -1.
@@ -117,7 +118,7 @@ class WordTable:
         rows = self.rows(words)
         vectors = self._stored[rows.clip(0)].astype(np.float32, copy=False)
         if len(missing := np.flatnonzero(rows < 0)):
-            vectors[missing] = self._guess([words[place] for place in missing])
+            vectors[missing] = self._guess([words[place] for place in missing.tolist()])
         check_finite(vectors, words.__getitem__, "these vectors")
         return vectors, rows
 
@@ -133,12 +134,9 @@ class WordTable:
             >>> WordTable(["tea", "coffee"], np.array([[3, 4], [4, 3]])).similarity("tea", "Coffee")
             0.96
         """
-        if "matrix" in vars(self) and min(pair := (self._row(a), self._row(b))) >= 0:
-            first, second = self.matrix.take(pair, axis=0).astype(np.float64)
-        else:
-            vectors, rows = self.look_up(words := as_words([a, b]))
-            warn_of([guess_note(words[place]) for place in np.flatnonzero(rows < 0)])
-            first, second = vectors.astype(np.float64)
+        (first, notes), (second, more) = self._vector(a), self._vector(b)
+        warn_of(notes + more)
+        first, second = first.astype(np.float64), second.astype(np.float64)
         lengths = math.sqrt(first.dot(first) * second.dot(second))
         if not math.isfinite(lengths):
             self.check_finite()
@@ -166,12 +164,18 @@ class WordTable:
         row = self.vocabulary.row(word) if isinstance(word, str) else -1
         return row if row >= 0 else int(self.rows([word])[0])
 
+    def _vector(self, word: Word) -> tuple[Floats, list[str]]:
+        """A copy of the word's vector, and a note if it is a guess."""
+        if (row := self._row(word)) >= 0:
+            return self._stored[row].astype(np.float32), []
+        return self._guess([str(word)])[0], [guess_note(str(word))]
+
     def _guess(self, words: list[str]) -> Floats:
         """A number's digits say nothing of what it stands for, so it gets no guess."""
         if self.spelling is None:
             raise unknown_word(words[0], self.vocabulary)
         guesses = self.spelling.guess([self.tokenizer.normalize(word) for word in words])
-        known = guesses.any(axis=1) & [any(map(str.isalpha, word)) for word in words]
-        if not known.all():
-            raise unknown_word(words[known.argmin()], self.vocabulary)
+        for word, guess in zip(words, guesses, strict=True):
+            if not guess.any() or not any(map(str.isalpha, word)):
+                raise unknown_word(word, self.vocabulary)
         return guesses

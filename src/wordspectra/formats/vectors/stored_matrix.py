@@ -23,12 +23,13 @@ class StoredMatrix:
             source = self._source = _read(*source, 0, self.shape[0])
         return source
 
-    def __getitem__(self, rows: Ints) -> Floats:
-        """A copy of some rows."""
-        self._reads_left -= len(rows)
-        if isinstance(source := self._source, tuple) and self._reads_left >= 0:
-            found = [_read(*source, row, row + 1) for row in rows.tolist()]
-            return np.array(found, np.float32).reshape(len(rows), self.shape[1])
+    def __getitem__(self, rows: int | Ints) -> Floats:
+        """A row, or an array of them."""
+        if isinstance(source := self._source, tuple):
+            self._reads_left -= np.size(rows)
+            if self._reads_left >= 0:
+                found = [_read(*source, row, row + 1) for row in np.ravel(rows).tolist()]
+                return np.array(found, np.float32).reshape(*np.shape(rows), self.shape[1])
         return self.load()[rows]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
