@@ -8,15 +8,15 @@ import argparse
 from pathlib import Path
 
 import wordspectra as ws
-from wordspectra.formats.figures import check_figure
+from wordspectra.formats.figures import FIGURE
 from wordspectra.refinement.defaults import STUDIES, SWEEP_SETS
 from wordspectra.refinement.figures import draw_sweep
+from wordspectra.runtime.outputs import check_outputs
 
 
 def main(args: argparse.Namespace) -> None:
     figures = {path: args.figures / f"reembedding-{path.stem}.png" for path in args.sweep}
-    for figure in figures.values():
-        check_figure(figure)
+    check_outputs(*((figure, FIGURE) for figure in figures.values()), inputs=[], force=False)
     print("| vectors | dim | set | pairs | input | baseline | LLE | LLE - baseline | LLE - input |")
     print("| --- " * 9 + "|")
     for path in dict.fromkeys([*args.sweep, *args.vectors]):

@@ -110,10 +110,9 @@ def refine(
                 "a thesaurus moves each word by itself, with no --method or map: "
                 "refine once with the map, and then again with the lists"
             )
+        sets = _report_sets(on, encoding, kind)
         with showing_progress(progress):
-            return _with_thesaurus(
-                vectors, lists, _report_sets(on, encoding, kind), encoding, threads
-            )
+            return _with_thesaurus(vectors, lists, sets, encoding, threads)
     if map is not None and (given or on is not None or method != METHOD):
         raise WordspectraError("--map is already fitted: leave out --method and its options")
     if method == "auto" and given:

@@ -16,7 +16,7 @@ _BLOCK_ROWS = 2048
 # Distances are 1 - cosine. These are means over the vocabulary.
 _STEADY = 0.03
 _NOISE, _OTHER_TEXT = 0.25, 0.35
-_CHANGED = 3  # past this multiple of its peers' distance, a word takes nothing from its old vector
+_CHANGED = 3  # past this multiple of its peers' distance, a word's old vector soon stops counting
 
 
 def aligned(fresh: Embeddings, old: Embeddings, threads: int | None) -> Embeddings:

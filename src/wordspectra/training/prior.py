@@ -8,7 +8,7 @@ import numpy as np
 from wordspectra.arrays import Floats
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.tally import tally_words
-from wordspectra.errors import WordspectraError
+from wordspectra.errors import WordspectraError, warn
 from wordspectra.evaluation.frequency import warn_if_unranked
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.options import Options, Words, only
@@ -30,6 +30,11 @@ def options_of_prior(prior: Embeddings, options: Options) -> Options:
     """`options`, with the text cut into words as the prior's was."""
     if "tokenizer" in prior.settings:
         rules = only(Words, asdict(prior.tokenizer))
+        if prior.settings["tokenizer"].get("custom") and options.get("tokenizer") is None:
+            warn(
+                "the text of --prior was cut by a function, which is not stored: pass it as "
+                "tokenizer= in Python, unless this text is already cut in that way"
+            )
     else:
         words = prior.vocabulary.at(range(min(len(prior), _CASE_SAMPLE)))
         cased = sum(word != word.lower() for word in words) > _CASED_SHARE * len(words)
@@ -60,7 +65,7 @@ def words_to_train(corpus: Corpus, prior: Embeddings, min_count: int) -> Vocabul
         for row in np.flatnonzero(kept & ~known):  # GloVe has `did` and `n't`, and so no `didn't`
             word = seen.words[row]
             parts = [word[start:end] for start, end in token_spans(word, clitics=True)]
-            kept[row] = not all(part in prior.vocabulary for part in parts)
+            kept[row] = "'" not in word or not all(part in prior.vocabulary for part in parts)
     return Vocabulary(seen.at(np.flatnonzero(kept).tolist()), seen.counts[kept])
 
 
