@@ -11,7 +11,7 @@ from wordspectra.counting.sequences import JOINER, given_sequences
 from wordspectra.errors import WordspectraError
 from wordspectra.factorization.projections import project_sequences
 from wordspectra.factorization.spectra import draws_for
-from wordspectra.options import Options, Text, takes_options
+from wordspectra.options import Options, Text, Words, only, takes_options
 from wordspectra.runtime.atomic import PathLike
 from wordspectra.runtime.progress import showing_progress
 from wordspectra.vectors.embeddings import Embeddings, load
@@ -58,7 +58,7 @@ def infer(
     trained = Vocabulary(vectors.vocabulary.at(rows.tolist()), vectors.counts[rows])
     window = vectors.settings["window"]
     with showing_progress(options.get("progress", False)):
-        corpus = encode(text, **{**asdict(vectors.tokenizer), **options})
+        corpus = encode(text, **{**only(Words, asdict(vectors.tokenizer)), **options})
         sequences = given_sequences(phrases, corpus, trained, window["paragraphs"])
         draws = draws_for(corpus.word_count) if window["subsample"] else 1
         matrix, has_contexts = project_sequences(vectors, trained, corpus, sequences, draws=draws)
