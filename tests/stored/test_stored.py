@@ -35,6 +35,12 @@ def test_spelling():
     assert_starts(vectors["cloudy"], [0.1951, 0.903, 0.1156])
 
 
+def test_quantised_vectors():
+    vectors = ws.load(HERE / "vectors-2-quantized.safetensors")
+    assert (vectors.words, vectors.counts.tolist()) == (["tea", "café"], [3, 2])
+    np.testing.assert_allclose(vectors.matrix, [[1.27, -0.5, 0], [10, 20, -127]], rtol=1e-6)
+
+
 def test_corpus():
     corpus = ws.encode(HERE / "corpus-1.safetensors")
     assert token_lines(corpus) == [["café", "au", "lait"], ["au", "revoir"], ["lait"]]

@@ -66,13 +66,14 @@ def test_a_misspelt_word_gets_suggestions(vectors, typo, meant):
     [
         ("tea.", ["tea", "team"]),
         ("茶", []),
-        ("new york", ["new", "york"]),
+        ("new york", ["new", "york", "newyork"]),
+        ("new yrok", ["newyork", "new"]),
         ("e-mail", ["email", "mail"]),
         ("doctor's", ["doctor"]),
     ],
 )
 def test_suggestions(typed, expected):
-    words = ["1", "n", "team", "new", "mail", "tea", "york", "email", "doctor"]
+    words = ["1", "n", "team", "new", "mail", "tea", "york", "email", "doctor", "newyork"]
     assert suggest(typed, Vocabulary(words)) == expected
 
 

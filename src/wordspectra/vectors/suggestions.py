@@ -36,15 +36,15 @@ def suggest(word: str, vocabulary: Vocabulary) -> list[str]:
     if len(word) > _LONGEST_COMPARED or not len(vocabulary):
         return []
     word = word.lower()
-    near = _near_spellings(word, vocabulary)
-    # Its parts come after the words that differ only in case or marks, as `e-mail` and `email` do.
-    alike = [other for other in near if _bare(other) == _bare(word) != ""]
-    parts = Tokenizer()(word.replace("_", " ").replace("’", "'").removesuffix("'s"))
-    known_parts = [
-        next(filter(vocabulary.__contains__, (part, part.capitalize())), None) for part in parts
+    # Those that differ only in case or marks, as `e-mail` and `email` do, are the nearest.
+    near = sorted(_near_spellings(word, vocabulary), key=lambda other: _bare(other) != _bare(word))
+    parts = [
+        next(filter(vocabulary.__contains__, (part, part.capitalize())), None)
+        for part in Tokenizer()(word.replace("_", " ").replace("’", "'").removesuffix("'s"))
     ]
-    ranked = [*known_parts, *alike] if len(parts) == 1 else [*alike, *known_parts]
-    return list(dict.fromkeys(filter(None, [*ranked, *near])))[:_SUGGESTIONS]
+    is_no_typo = all(parts) and (len(parts) == 1 or " " in word)
+    ranked = [*parts, *near] if is_no_typo else [*near, *parts]
+    return list(dict.fromkeys(filter(None, ranked)))[:_SUGGESTIONS]
 
 
 def _near_spellings(word: str, vocabulary: Vocabulary) -> list[str]:
