@@ -1,29 +1,13 @@
-import re
-from urllib.parse import parse_qsl, urlencode, urlsplit
+"""Searching, and the lists."""
 
+import re
+
+import numpy as np
 import pytest
-from playwright.sync_api import expect
+from browsing import expect, expect_in_view, expect_word, state_of, visit
 
 import wordspectra as ws
-
-expect.set_options(timeout=30_000)  # the first evidence may wait for the compiler
-
-
-def visit(page, address, **state):
-    page.goto(f"{address}?{urlencode(state)}")
-    page.wait_for_selector(".panel")
-
-
-def state_of(page):
-    return dict(parse_qsl(urlsplit(page.url).query))
-
-
-def expect_word(page, word):
-    expect(page.locator(".panel h2 bdi").first).to_have_text(word)
-
-
-def map_width(page):
-    return page.locator(".map g").first.bounding_box()["width"]
+from wordspectra.explorer.panels import Panel
 
 
 def test_search_by_keyboard(page, one, site):
@@ -74,6 +58,7 @@ def test_an_analogy_can_be_bookmarked(page, one, site):
     words = site.vectors[0].words[20:23]
     visit(page, one)
     page.get_by_role("link", name="Analogy").click()
+    expect(page.get_by_label("First word")).to_be_focused()
     page.keyboard.type("".join(f"{word}\n" for word in words))
     page.get_by_role("link", name="20", exact=True).click()
     answers = site.vectors[0].analogy(*words, top=20).words
@@ -81,68 +66,6 @@ def test_an_analogy_can_be_bookmarked(page, one, site):
     page.reload()
     expect(page.locator("td.word")).to_have_text(answers)
     expect(page.locator(".panel h2 bdi")).to_have_text([*words, answers[0]])
-
-
-def test_the_map_zooms_pans_and_is_clicked(page, one, site):
-    visit(page, one, word=site.moved, top=20)
-    expect(page.locator(".map a[transform]")).to_have_count(21)
-    whole, surface = map_width(page), page.get_by_role("application")
-    surface.hover()
-    page.mouse.wheel(0, -300)
-    page.wait_for_url(re.compile("zoom="))
-    zoomed = page.url
-    assert map_width(page) > 1.5 * whole
-
-    page.mouse.down()
-    page.mouse.move(700, 400, steps=3)
-    page.mouse.up()
-    page.wait_for_url(lambda url: url != zoomed)
-    box = page.locator(".map .asked circle").bounding_box()
-    page.reload()
-    expect(page.locator(".map a[transform]")).to_have_count(21)
-    assert page.locator(".map .asked circle").bounding_box() == pytest.approx(box, abs=2)
-
-    surface.press("0")
-    assert map_width(page) == pytest.approx(whole)
-    surface.press("+")
-    assert map_width(page) > 1.2 * whole
-    page.get_by_label("Fit the whole map").click()
-    label = page.locator(".map .own text:not(.crowded)").first
-    word = label.text_content()
-    label.click()
-    expect_word(page, word)
-    assert state_of(page) == {"word": word, "top": "20"}
-
-
-def test_evidence_opens_and_closes(page, one, site):
-    partner = site.vectors[0].nearest(site.moved)[0].word
-    options = {"top": 8, "passages": 2, "pretokenized": True}
-    contexts = ws.why(site.folder / "a.txt", site.moved, partner, **options).contexts
-    visit(page, one, word=site.moved)
-    link = page.get_by_label(f"Why {partner}?")
-    link.press("Enter")
-    expect(page.locator("#evidence h3")).to_have_text([context.word for context in contexts])
-    passage, quotation = contexts[0].a.passages[0], page.locator("blockquote").first
-    expect(quotation).to_contain_text(" ".join(passage.words))
-    expect(quotation.locator("mark")).to_have_text(contexts[0].word)
-    expect(quotation.locator("cite")).to_have_text(f"a.txt, line {passage.line}")
-    expect(page.locator("#evidence")).to_be_focused()
-    assert state_of(page) == {"word": site.moved, "why": partner}
-    page.keyboard.press("Escape")
-    expect(page.locator("#evidence")).to_be_hidden()
-    expect(link).to_be_focused()
-
-
-def test_two_files_side_by_side(page, two, site):
-    lists = [vectors.nearest(site.moved, top=100).words for vectors in site.vectors]
-    visit(page, two, word=site.moved, top=100, why="</s>")
-    panels = page.locator(".panel").all()
-    for panel, own, other in zip(panels, lists, lists[::-1], strict=True):
-        expect(panel.locator("td.word")).to_have_text(own)
-        ranks = [str(other.index(word) + 1) if word in other else "–" for word in own]
-        expect(panel.locator("td.other")).to_have_text(ranks)
-    assert panels[0].bounding_box()["y"] == panels[1].bounding_box()["y"]
-    expect(page.locator(".corpus").last).to_contain_text("'</s>' does not occur in the corpus")
 
 
 def test_an_unknown_word_gets_suggestions(page, two, site):
@@ -177,11 +100,109 @@ def test_a_narrow_window_in_each_scheme(page, two, site, scheme):
     assert abs(lightness(".map .asked text", "fill") - paper) > 0.6
 
 
-def test_plain_vectors_and_a_server_that_stops(page, explore, site):
-    site.vectors[0].save(site.folder / "plain.vec")
-    with explore("plain.vec") as address:
-        visit(page, address, word=site.moved, why="the")
-        expect(page.locator("th")).to_have_text(["#", "Word", "Cosine"])
-        expect(page.locator("#evidence")).to_be_hidden()
-    page.locator("td.word a").first.click()
-    expect(page.get_by_role("alert")).to_contain_text("The explorer has stopped")
+def test_each_word_has_its_rank_in_the_other_file(screen, two, site):
+    visit(screen, two, word=site.odd[0])  # which the second file lacks
+    expect(screen.locator("td.other")).to_have_count(0)
+    beside_odd = next(w for w in site.vectors[0].nearest(site.odd[0]).words if w not in site.odd)
+    for word in (beside_odd, site.moved):
+        visit(screen, two, word=word)
+        lists = [vectors.nearest(word, top=1000).words for vectors in site.vectors]
+        for panel, own, other in zip(
+            screen.locator(".panel").all(), lists, lists[::-1], strict=True
+        ):
+            ranks = [str(other.index(w) + 1) if w in other else "absent" for w in own[:40]]
+            expect(panel.locator("td.other")).to_have_text(ranks)
+        expect_in_view(screen.locator("td.other").first)
+
+
+def test_capitals_do_not_hide_what_two_lists_share(page, serve):
+    angles = np.array([0, 0.1, 0.2, 0.3, 3, 3.1])
+    matrix = np.c_[np.cos(angles), np.sin(angles)]
+    cased = ws.Embeddings(["Germany", "France", "germany", "Austria", "tea", "france"], matrix)
+    lower = ws.Embeddings(["germany", "austria", "france", "tea"], matrix[[0, 1, 2, 4]])
+    with serve(Panel("cased", cased), Panel("lower", lower)) as address:
+        visit(page, address, word="Germany", top=3)
+        expect(page.locator("td.other")).to_have_text(["2", "asked", "1", "3", "1", "4"])
+        expect(page.locator(".key.shared").last).to_have_text("2 in both lists")
+
+
+def test_tab_takes_the_highlighted_completion(page, english):
+    visit(page, english.address)
+    page.keyboard.type("fran")
+    expect(page.locator("[role=option]")).to_have_text(["france", "frank"])
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("combobox")).to_have_value("france")
+    page.get_by_role("combobox").fill("cat")
+    expect(page.locator("[role=option]").first).to_have_text("cat")
+
+
+def test_the_analogy_that_the_tab_shows_can_be_asked(screen, english):
+    visit(screen, english.address)
+    tab = screen.get_by_role("link", name="Analogy")
+    tab.click()
+    screen.get_by_role("button", name="is to?").click()
+    answer = english.vectors.analogy("man", "king", "woman")[0].word
+    expect(screen.locator("h2 bdi")).to_have_text(["man", "king", "woman", answer])
+    expect_in_view(screen.locator("h2"))
+    screen.get_by_label("First word").fill("granddaughter1")
+    expect_in_view(screen.get_by_role("listbox"))
+    screen.get_by_label("Third word").fill("tea")
+    tab.click()
+    expect(screen.get_by_label("Third word")).to_have_value("tea")
+    screen.get_by_role("link", name="Neighbours").click()
+    tab.click()
+    expect(screen.locator("h2 bdi").last).to_have_text(answer)
+
+
+def test_a_sum_in_the_search_box_is_an_analogy(page, english):
+    sums = {
+        "king - man + woman": {"a": "man", "b": "king", "c": "woman"},
+        "king+woman-man": {"a": "man", "b": "king", "c": "woman"},
+        "new york − e-mail + tea": {"a": "e-mail", "b": "new york", "c": "tea"},
+        "c++": {"word": "c++"},
+        "a-b-c": {"word": "a-b-c"},
+    }
+    for text, state in sums.items():
+        visit(page, english.address)
+        page.keyboard.type(f"{text}\n")
+        page.wait_for_url(lambda url: "?" in url)
+        assert state_of(page) == state
+
+
+def test_too_long_a_list_is_cut_and_searching_goes_on(page, english):
+    visit(page, english.address, word="tea", top=200)
+    expect(page.locator("td.word")).to_have_count(100)
+    page.keyboard.type("/king\n")
+    expect_word(page, "king")
+
+
+def test_suggestions_make_sense(page, english):
+    def suggested(text):
+        visit(page, english.address, word=text)
+        expect(page.locator(".notice")).to_contain_text("is not in this vocabulary")
+        return page.locator(".notice a").all_inner_texts()
+
+    assert suggested("tea.")[0] == "tea"
+    assert suggested("茶") == []
+    assert {"new", "york"} <= set(suggested("new york"))
+
+
+def test_a_mistyped_path_leads_back(screen, english):
+    visit(screen, english.address)
+    assert screen.goto(f"{screen.url}tea").status == 404
+    expect_in_view(screen.get_by_role("alert"))
+    screen.get_by_role("link", name="Go to the explorer").click()
+    expect(screen.get_by_role("combobox")).to_be_focused()
+
+
+@pytest.mark.parametrize("width", [320, 375])
+def test_no_word_breaks_on_a_small_phone(page, serve, english, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    with serve(*[Panel("english", english.vectors)] * 2) as address:
+        visit(page, address, word="granddaughter100")
+        lines = page.eval_on_selector_all(
+            "main bdi", "all => all.map(e => e.getClientRects().length)"
+        )
+        assert set(lines) == {1}
+        assert page.eval_on_selector(".list", "e => e.scrollWidth <= e.clientWidth")

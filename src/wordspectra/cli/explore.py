@@ -1,19 +1,23 @@
 """`wordspectra explore`."""
 
-import os
+import secrets
 import sys
-import threading
-import webbrowser
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from wordspectra.cli.options import NONE_GIVEN, CorpusPath, Files, corpus_paths
+from wordspectra.analysis.defaults import WINDOW
+from wordspectra.cli.neighbor_output import notes_in_results
+from wordspectra.cli.options import NONE_GIVEN, CorpusPath, Reading, Resources, corpus_paths
 from wordspectra.cli.output import note, on_terminal, show
 from wordspectra.errors import WordspectraError
 from wordspectra.explorer.defaults import PORT
 from wordspectra.formats.text.textfile import ENCODING
+
+if TYPE_CHECKING:
+    from wordspectra.explorer.panels import Panel
 
 
 def run(
@@ -26,9 +30,10 @@ def run(
     port: int = PORT,
     browser: Annotated[bool, Parameter(negative="--no-browser")] = True,
     limit: int | None = None,
-    files: Files = NONE_GIVEN,
+    reading: Reading = NONE_GIVEN,
+    resources: Resources = NONE_GIVEN,
 ) -> None:
-    """Look at vectors in the browser. The page is served to this machine alone, until Ctrl-C.
+    """Look at vectors and their corpus in the browser, on a private page, until Ctrl-C.
 
     Parameters
     ----------
@@ -37,9 +42,10 @@ def run(
     other
         A second file, to show beside the first.
     corpus
-        The text behind VECTORS, for the evidence: a file, folder or saved corpus. May be repeated.
+        The text behind VECTORS, for passages, groups and axes: a file, folder, table or saved
+        corpus. May be repeated.
     other_corpus
-        The text behind OTHER.
+        The text behind OTHER. May be repeated.
     port
         The port to serve on. 0 takes any free one.
     browser
@@ -49,35 +55,57 @@ def run(
     """
     if other_corpus and other is None:
         raise WordspectraError("--other-corpus needs a second file of vectors: or use --corpus")
-    from wordspectra.explorer.panels import Panel
-    from wordspectra.explorer.server import LOOPBACK, create_server, listen
+    from wordspectra.explorer.access import private_address
+    from wordspectra.explorer.launch import has_desktop, opened_in_browser
+    from wordspectra.explorer.server import create_app, create_server, listen
     from wordspectra.runtime.progress import showing_progress
-    from wordspectra.vectors.embeddings import load
 
-    def panel(path: str, texts: list[str] | None) -> Panel:
-        loaded = load(path, limit=limit, encoding=files.get("encoding", ENCODING))
-        name = path if other and Path(vectors).name == Path(other).name else Path(path).name
-        if not texts:
-            return Panel(name, loaded)
-        from wordspectra.corpus.reading import encode
-
-        rules = vars(loaded.tokenizer) if "tokenizer" in loaded.settings else {}
-        return Panel(name, loaded, encode(corpus_paths(texts), **rules, **files))
-
+    sides = [(vectors, corpus), *([(other, other_corpus)] if other else [])]
+    names = _short_names([[path] for path, _ in sides])
+    corpus_names = _short_names([texts or [] for _, texts in sides])
     with listen(port) as listener:
         with showing_progress(on_terminal()):
-            sides = ((vectors, corpus), (other, other_corpus))
-            panels = [panel(path, texts) for path, texts in sides if path is not None]
-        server = create_server(panels, listener)
-        address = f"http://{LOOPBACK}:{server.port}/"
+            panels = [
+                _panel(path, name, texts, corpus_name, limit, reading, resources)
+                for (path, texts), name, corpus_name in zip(sides, names, corpus_names, strict=True)
+            ]
+        secret = secrets.token_urlsafe(24)
+        server = create_server(create_app(panels, secret), listener)
+        address = private_address(server.port, secret)
         show(address)
         sys.stdout.flush()
-        note("Serving until Ctrl-C.")
-        if browser and on_terminal() and _has_desktop():
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        server.serve_forever()
+        note("Serving until Ctrl-C. The address is the key to the page: keep it to yourself.")
+        may_open = browser and on_terminal() and has_desktop()
+        with opened_in_browser(address) if may_open else nullcontext(), notes_in_results():
+            server.serve_forever()
 
 
-def _has_desktop() -> bool:
-    """Without one, `webbrowser` would hand the terminal to a text browser."""
-    return sys.platform != "linux" or not {"DISPLAY", "WAYLAND_DISPLAY"}.isdisjoint(os.environ)
+def _panel(
+    path: str,
+    name: str,
+    texts: list[str] | None,
+    corpus_name: str,
+    limit: int | None,
+    reading: Reading,
+    resources: Resources,
+) -> "Panel":
+    """The corpus is cut and windowed as the vectors' was, where they record it."""
+    from wordspectra.explorer.panels import Panel
+    from wordspectra.vectors.embeddings import load
+
+    vectors = load(path, limit=limit, encoding=reading.get("encoding", ENCODING))
+    if not texts:
+        return Panel(name, vectors)
+    from wordspectra.corpus.reading import encode
+    from wordspectra.explorer.questions import Questions
+
+    rules = vectors.settings.get("tokenizer", {})
+    corpus = encode(corpus_paths(texts), **{**rules, **reading}, **resources)
+    window = vectors.settings.get("window", {}).get("after", WINDOW)
+    return Panel(name, vectors, Questions(corpus_name, corpus, window, resources))
+
+
+def _short_names(sides: list[list[str]]) -> list[str]:
+    """A name for each side's paths: without their folders, unless that makes two sides alike."""
+    short = [", ".join(Path(path).name or path for path in paths) for paths in sides]
+    return short if len(set(short)) == len(short) else [", ".join(paths) for paths in sides]

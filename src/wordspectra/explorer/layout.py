@@ -41,11 +41,5 @@ def lay_out(vectors: Floats) -> tuple[Floats, Ints]:
     return places, closest
 
 
-def turned_to(places: Floats, rows: list[int], targets: Floats) -> Floats:
-    """`places`, turned or mirrored so that those in `rows` come closest to `targets`."""
-    left, _, right = np.linalg.svd(places[rows].T @ targets)
-    return places @ (left @ right)
-
-
 def _laplacian(weights: Floats) -> Floats:
     return np.diag(weights.sum(axis=1)) - weights

@@ -1,48 +1,57 @@
-"""The explorer's web server. It answers this machine alone, and reads no file but its own page."""
+"""The explorer's web server. It reads no file but its own page."""
 
 import os
 import socket
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
-from flask import Flask, Response, abort, jsonify, request
+from flask import Flask, Response, abort, jsonify, render_template, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from wordspectra.errors import WordspectraError
-from wordspectra.explorer.panels import Panel, completions, views
+from wordspectra.explorer.access import LOOPBACK, restrict
+from wordspectra.explorer.axes import placed
+from wordspectra.explorer.neighborhoods import neighborhoods
+from wordspectra.explorer.panels import Json, Panel, completions
 
-LOOPBACK = "127.0.0.1"
-_TOP, _MOST = 40, 100
-_LONGEST_WORD = 1_000
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-cache",  # the next server on this port may hold other vectors
-}
+if TYPE_CHECKING:
+    from wordspectra.explorer.questions import Questions
+
+_NEIGHBORS, _MOST_NEIGHBORS = 40, 100
+_PASSAGES, _MOST_PASSAGES = 20, 1_000
+_LONGEST_FIELD = 2_000
 
 
-def create_app(panels: Sequence[Panel]) -> Flask:
+def create_app(panels: Sequence[Panel], secret: str) -> Flask:
+    """Each route under /api/ but `complete` answers with a list, of an item for each panel."""
     app = Flask(__name__)
-    # Any other name that leads here is a web site's, pointed at loopback to read the corpus.
-    app.config["TRUSTED_HOSTS"] = [LOOPBACK, "localhost"]
+    app.json.sort_keys = False  # type: ignore[attr-defined]  # metadata keeps its columns' order
+    restrict(app, secret)
 
-    @app.before_request
-    def refuse_other_sites() -> None:
-        """A link from elsewhere may open the page, but only the page may set work going."""
-        sender = request.headers.get("Sec-Fetch-Site", "none")
-        if request.path.startswith("/api/") and sender not in ("none", "same-origin"):
-            abort(403, "only the explorer's own page may ask")
+    def of_each(answer: Callable[[Panel], Json | None]) -> Response:
+        """One panel's refusal leaves the other's answer standing."""
 
-    @app.after_request
-    def add_headers(response: Response) -> Response:
-        response.headers.update(_HEADERS)
-        return response
+        def attempt(panel: Panel) -> Json | None:
+            try:
+                return answer(panel)
+            except WordspectraError as error:
+                return {"error": str(error)}
+
+        return jsonify(list(map(attempt, panels)))
+
+    def of_each_corpus(answer: "Callable[[Questions], Json]") -> Response:
+        return of_each(lambda panel: answer(panel.questions) if panel.questions else None)
 
     @app.errorhandler(HTTPException)
-    def refusal(error: HTTPException) -> tuple[Response, int]:
-        return jsonify(error=error.description), error.code or 500
+    def refusal(error: HTTPException) -> tuple[Response | str, int]:
+        if request.path.startswith("/api/"):
+            return jsonify(error=error.description), error.code or 500
+        return render_template("refusal.html", error=error), error.code or 500
+
+    @app.errorhandler(WordspectraError)
+    def mistake(error: WordspectraError) -> tuple[Response, int]:
+        return jsonify(error=str(error)), 400
 
     @app.get("/")
     def page() -> Response:
@@ -50,23 +59,35 @@ def create_app(panels: Sequence[Panel]) -> Flask:
 
     @app.get("/api/about")
     def about() -> Response:
-        return jsonify([panel.about() for panel in panels])
+        return of_each(Panel.about)
 
     @app.get("/api/complete")
     def complete() -> Response:
-        return jsonify(completions(panels, *_words("prefix")))
+        return jsonify(completions(panels, *_fields("prefix")))
 
     @app.get("/api/view")
     def view() -> Response:
-        typed = _words("word") if "word" in request.args else _words("a", "b", "c")
-        top = request.args.get("top", _TOP, int)
-        if not 1 <= top <= _MOST:
-            abort(400, f"top must lie between 1 and {_MOST}")
-        return jsonify(views(panels, typed, top))
+        typed = _fields("word") if "word" in request.args else _fields("a", "b", "c")
+        return jsonify(neighborhoods(panels, typed, _top(_NEIGHBORS, _MOST_NEIGHBORS)))
 
     @app.get("/api/why")
     def evidence() -> Response:
-        return jsonify([panel.evidence(*_words("a", "b")) for panel in panels])
+        return of_each_corpus(lambda questions: questions.why(*_fields("a", "b")))
+
+    @app.get("/api/concordance")
+    def concordance() -> Response:
+        (word,), top = _fields("word"), _top(_PASSAGES, _MOST_PASSAGES)
+        return of_each_corpus(lambda questions: questions.concordance(word, top))
+
+    @app.get("/api/course")
+    def course() -> Response:
+        word, grouping = request.args.get("word"), _grouping()
+        return of_each_corpus(lambda questions: questions.course(word, *grouping))
+
+    @app.get("/api/axis")
+    def axis() -> Response:
+        words, *poles = _fields("words", "from", "to")
+        return of_each(lambda panel: placed(panel, words, poles, _grouping()))
 
     return app
 
@@ -83,20 +104,28 @@ def listen(port: int) -> socket.socket:
         ) from None
 
 
-def create_server(panels: Sequence[Panel], listener: socket.socket) -> BaseWSGIServer:
+def create_server(app: Flask, listener: socket.socket) -> BaseWSGIServer:
     """Call `serve_forever` on the result."""
     host, port = listener.getsockname()
-    app = create_app(panels)
     return make_server(host, port, app, True, request_handler=_Unlogged, fd=listener.fileno())
 
 
 class _Unlogged(WSGIRequestHandler):
     def log_request(self, *_: Any, **__: Any) -> None:
-        """What someone looks up is no news to them, and nobody else's business."""
+        """Addresses hold the secret and the user's queries, so none is logged."""
 
 
-def _words(*names: str) -> list[str]:
+def _fields(*names: str) -> list[str]:
     for name in names:
-        if not 0 < len(request.args.get(name, "")) <= _LONGEST_WORD:
-            abort(400, f"{name} must hold from 1 to {_LONGEST_WORD:,} characters")
+        if not 0 < len(request.args.get(name, "")) <= _LONGEST_FIELD:
+            abort(400, f"{name} must hold from 1 to {_LONGEST_FIELD:,} characters")
     return [request.args[name] for name in names]
+
+
+def _top(default: int, most: int) -> int:
+    """The nearest length that the page can show."""
+    return min(max(request.args.get("top", default, int), 1), most)
+
+
+def _grouping() -> list[str | None]:
+    return [request.args.get(name) or None for name in ("by", "bins", "unit")]

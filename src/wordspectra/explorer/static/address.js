@@ -1,22 +1,42 @@
-// The address is the page's whole state: word, or a, b and c; then top, why and zoom.
+// The address says what the page shows: a view, its query, and then top, why, list and zoom.
 
-export const ANALOGY = ["a", "b", "c"];
+const GROUPING = ["by", "bins", "unit"];
 
-export const current = () => Object.fromEntries(new URLSearchParams(location.search));
+// The parameters that each view needs, and those that it may have.
+const QUERIES = {
+  neighbors: { needed: ["word"], optional: [] },
+  analogy: { needed: ["a", "b", "c"], optional: [] },
+  concordance: { needed: ["word"], optional: [] },
+  course: { needed: ["by"], optional: ["bins", "unit", "word"] },
+  axis: { needed: ["words", "from", "to"], optional: GROUPING },
+};
 
-export function addressOf(state) {
+export const stateOf = (search) => Object.fromEntries(new URLSearchParams(search));
+export const current = () => stateOf(location.search);
+
+export function viewOf(state) {
+  if (Object.hasOwn(QUERIES, state.view ?? "")) return state.view;
+  return "a" in state ? "analogy" : "neighbors";
+}
+
+export const isAnswerable = (state) => QUERIES[viewOf(state)].needed.every((name) => state[name]);
+
+// Those of `values` that are part of the query of `view`.
+export function queryOf(values, view = viewOf(values)) {
+  const names = [...QUERIES[view].needed, ...QUERIES[view].optional];
+  return Object.fromEntries(names.filter((name) => values[name]).map((n) => [n, values[n]]));
+}
+
+function addressOf(state) {
   const query = new URLSearchParams(Object.entries(state).filter(([, value]) => value != null));
   return query.size ? `/?${query}` : "/";
 }
 
-// A new query keeps the length of the list, and nothing else.
-export const addressOfQuery = (query) => addressOf({ ...query, top: current().top });
+// A new query in the same view keeps the length of the list, and nothing else.
+export function addressOfQuery(view, values) {
+  const marker = { neighbors: {}, analogy: { a: "" } }[view] ?? { view };
+  const top = view === viewOf(current()) ? current().top : null;
+  return addressOf({ ...marker, ...queryOf(values, view), top });
+}
 
 export const addressWith = (changes) => addressOf({ ...current(), ...changes });
-
-// The words that the state asks about, or null while any is missing.
-export function queryOf(state) {
-  const names = "a" in state ? ANALOGY : ["word"];
-  const entries = names.map((name) => [name, state[name]]);
-  return entries.every(([, value]) => value) ? Object.fromEntries(entries) : null;
-}

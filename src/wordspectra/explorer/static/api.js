@@ -1,27 +1,23 @@
 // Asking the server.
 
+const STOPPED =
+  "The explorer has stopped. Run wordspectra explore again, and open the address that it prints.";
+
 export async function ask(path, query = {}, signal = null) {
-  const response = await fetch(`/api/${path}?${new URLSearchParams(query)}`, { signal }).catch(
-    (error) => {
-      if (signal?.aborted) throw error;
-      throw new Error("The explorer has stopped. Run wordspectra explore again, and reload.");
-    },
-  );
-  const answer = await response.json();
+  const stopped = () => Promise.reject(new Error(STOPPED));
+  const address = `/api/${path}?${new URLSearchParams(query)}`;
+  const response = await fetch(address, { signal }).catch(stopped);
+  const answer = await response.json().catch(stopped);
   if (!response.ok) throw new Error(answer.error);
   return answer;
 }
 
-// Runs `task(signal)` for each call. A new call cancels the one before, so no late answer shows.
-export function latestOnly(task, onError) {
-  let running = null;
-  return async (...values) => {
-    running?.abort();
-    const { signal } = (running = new AbortController());
-    try {
-      await task(signal, ...values);
-    } catch (error) {
-      if (!signal.aborted) onError(error);
-    }
+// Each call of the result gives a signal, and aborts the one before, so that no late answer shows.
+export function turns() {
+  let latest = null;
+  return () => {
+    latest?.abort();
+    latest = new AbortController();
+    return latest.signal;
   };
 }

@@ -1,128 +1,115 @@
-// Keeps the page in step with the address.
+// Keeps the page in step with the current entry of the browser's history. That entry is the one
+// state: its address says what to show, and its `state` where the reader was.
 
-import { addressOfQuery, addressWith, current, queryOf } from "./address.js";
-import { ask, latestOnly } from "./api.js";
+import { addressWith, current, isAnswerable, queryOf, stateOf, viewOf } from "./address.js";
+import { ask, turns } from "./api.js";
 import { Camera } from "./camera.js";
-import { addCompletion } from "./completion.js";
-import { html } from "./dom.js";
-import { evidenceColumns, evidenceHeading } from "./evidence.js";
-import { resultPanels, welcomePanels } from "./panels.js";
+import { evidenceColumns, evidenceHeading, markOpener } from "./evidence.js";
+import { focusForm, setUpForms, showForm } from "./forms.js";
+import { welcomePanels } from "./panels.js";
+import { currentPlace, returnTo, reveal } from "./place.js";
+import { Region } from "./region.js";
+import { VIEWS } from "./views.js";
 
-const SAVE_ZOOM_MS = 150; // browsers limit how often the address may change
+const REMEMBER_MS = 150; // browsers limit how often the history may change
 
 const byId = (id) => document.getElementById(id);
-const [panels, evidence, problem] = ["panels", "evidence", "problem"].map(byId);
-const forms = { neighbors: byId("neighbors-form"), analogy: byId("analogy-form") };
-const firstInput = () => document.querySelector("form:not([hidden]) input");
-const about = ask("about");
-let shownPanels = null;
-let savingZoom = null;
+const evidence = byId("evidence");
+const results = new Region(byId("panels"), () => render());
+const passages = new Region(byId("corpora"), () => render());
+const camera = new Camera();
+const nextTurn = turns();
+let files = null;
+let remembering = null;
 
-function report(error) {
-  problem.textContent = error.message;
-  problem.hidden = false;
+// Writes the zoom and the place into the current entry, if it is that entry which is showing.
+function remember() {
+  clearTimeout(remembering);
+  if (results.isReady) history.replaceState(currentPlace(), "", addressWith({ zoom: camera.text }));
 }
 
-function showForm(state) {
-  const mode = "a" in state ? "analogy" : "neighbors";
-  for (const [name, form] of Object.entries(forms)) {
-    form.hidden = name !== mode;
-    byId(`to-${name}`).setAttribute("aria-current", name === mode);
-    for (const input of form.querySelectorAll("input")) input.value = state[input.name] ?? "";
-  }
-  document.title = [Object.values(queryOf(state) ?? {}).join(" : "), "wordspectra"]
-    .filter(Boolean)
-    .join(" · ");
+function rememberSoon() {
+  clearTimeout(remembering);
+  remembering = setTimeout(remember, REMEMBER_MS);
 }
 
-// Opening the evidence leaves the panels alone, and with them the place in a long list.
-const panelsAddress = () => addressWith({ why: null });
+const questionOf = (state) => JSON.stringify([viewOf(state), queryOf(state)]);
 
-async function showPanels(signal, state, files) {
-  if (shownPanels === panelsAddress()) return;
-  const query = queryOf(state);
-  const views = query && (await ask("view", { ...query, top: state.top ?? "" }, signal));
-  const camera = new Camera(state.zoom);
-  camera.addEventListener("move", () => {
-    clearTimeout(savingZoom);
-    savingZoom = setTimeout(() => {
-      history.replaceState(null, "", addressWith({ zoom: camera.text }));
-      shownPanels = panelsAddress();
-    }, SAVE_ZOOM_MS);
-  });
-  const nodes = query ? resultPanels(files, views, query, camera) : welcomePanels(files, "a" in state);
-  panels.replaceChildren(...nodes);
-  byId("status").textContent = query ? `Results for ${Object.values(query).join(", ")}` : "";
-  shownPanels = panelsAddress();
+function go(address) {
+  remember();
+  const { search } = new URL(address, location);
+  const isSameQuestion = questionOf(stateOf(search)) === questionOf(current());
+  const place = isSameQuestion ? history.state : null;
+  if (search !== location.search) history.pushState(place, "", address);
+  return render();
 }
 
-async function showEvidence(signal, { word: a, why: b }, files, moveFocus) {
-  const wasOn = panels.querySelector("[data-why][aria-current=true]");
-  for (const link of panels.querySelectorAll("[data-why]")) {
-    link.setAttribute("aria-current", link.dataset.why === b);
-  }
-  evidence.hidden = !(a && b && files.some((file) => file.corpus_words));
-  if (evidence.hidden) return moveFocus && wasOn?.focus();
-  const waiting = html("p", { class: "summary" }, "Reading the corpus…");
-  evidence.replaceChildren(evidenceHeading(a, b), waiting);
-  waiting.replaceWith(evidenceColumns(await ask("why", { a, b }, signal), files));
-  if (!moveFocus) return;
-  evidence.focus({ preventScroll: true });
-  scrollBy(0, Math.max(evidence.getBoundingClientRect().top - innerHeight / 3, 0));
+async function render() {
+  clearTimeout(remembering);
+  const [turn, state, place] = [nextTurn(), current(), history.state];
+  const key = JSON.stringify([questionOf(state), state.top]);
+  const opener = document.querySelector(".why [aria-current=true]");
+  const wasOpen = !evidence.hidden;
+
+  await results.show(key, VIEWS[viewOf(state)].waiting, (signal) => loadResults(state, signal));
+  if (turn.aborted) return;
+  evidence.hidden = !(results.isReady && hasEvidence(state));
+  if (!results.isReady) return;
+  camera.restore(state.zoom);
+  const loading = evidence.hidden || showEvidence(state);
+  returnTo(place);
+  markOpener(state);
+  if (evidence.hidden) return wasOpen && opener?.focus();
+
+  reveal(evidence);
+  if (!place?.focus?.startsWith("top-")) evidence.focus({ preventScroll: true });
+  const before = scrollY;
+  await loading;
+  // Only now is the page long enough for a place among the passages.
+  if (!turn.aborted && scrollY === before && place?.page > before) scrollTo(0, place.page);
 }
 
-const render = latestOnly(async (signal, byLink = false) => {
-  clearTimeout(savingZoom);
-  const state = current();
-  const isNewQuery = shownPanels !== panelsAddress();
-  problem.hidden = true;
+async function loadResults(state, signal) {
+  if (!files) setUpForms((files = await ask("about", {}, signal)), go);
   showForm(state);
-  if (!queryOf(state)) firstInput().focus();
-  const files = await about;
-  await showPanels(signal, state, files);
-  if (byLink && isNewQuery && queryOf(state)) {
-    panels.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }
-  await showEvidence(signal, state, files, byLink && !isNewQuery);
-}, report);
-
-function go(address, byLink) {
-  if (address !== location.pathname + location.search) history.pushState(null, "", address);
-  render(byLink);
+  const [view, query] = [viewOf(state), queryOf(state)];
+  if (!isAnswerable(state)) return welcomePanels(files, view, VIEWS[view].prompt);
+  const answers = await ask(VIEWS[view].route, { ...query, top: state.top ?? "" }, signal);
+  byId("status").textContent = `Results for ${Object.values(query).join(", ")}`;
+  return VIEWS[view].panels(files, answers, query, camera);
 }
 
-for (const form of Object.values(forms)) {
-  const inputs = [...form.querySelectorAll("input")];
-  const goOn = () => {
-    const empty = inputs.find((input) => !input.value);
-    if (empty) empty.focus();
-    else go(addressOfQuery(Object.fromEntries(new FormData(form))), false);
-  };
-  for (const input of inputs) addCompletion(input, goOn, report);
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    goOn();
-  });
+const hasEvidence = (state) =>
+  viewOf(state) === "neighbors" && state.word && state.why && files.some((file) => file.corpus);
+
+function showEvidence({ word: a, why: b }) {
+  byId("evidence-title").replaceChildren(...evidenceHeading(a, b));
+  return passages.show(JSON.stringify([a, b]), "Reading the corpus…", async (signal) =>
+    evidenceColumns(await ask("why", { a, b }, signal), files),
+  );
 }
 
-addEventListener("click", (event) => {
-  const link = event.target.closest("a[href]");
+addEventListener("click", async (event) => {
+  const link = event.target.closest("a[href]:not([download])");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
-  const { why } = link.dataset; // these keep the zoom, which may have changed since they were made
-  go(why === undefined ? link.getAttribute("href") : addressWith({ why: why || null }), true);
+  if (event.detail > 1) return; // the first click has put another word under the pointer
+  await go(link.getAttribute("href"));
+  if (document.activeElement === document.body) results.node.focus({ preventScroll: true });
 });
 
 addEventListener("keydown", (event) => {
   if (event.defaultPrevented) return;
-  if (event.key === "Escape" && !evidence.hidden) go(addressWith({ why: null }), true);
+  if (event.key === "Escape" && !evidence.hidden) go(addressWith({ why: null, list: null }));
   if (event.key === "/" && !event.target.matches("input")) {
     event.preventDefault();
-    firstInput().focus();
-    firstInput().select();
+    focusForm();
   }
 });
 
-addEventListener("popstate", () => render());
+history.scrollRestoration = "manual";
+camera.addEventListener("move", rememberSoon);
+addEventListener("scroll", rememberSoon, { capture: true });
+addEventListener("beforeunload", remember);
+addEventListener("popstate", render);
 render();

@@ -1,89 +1,104 @@
-// Zooming and panning. Two maps share one camera, so that they move together.
+// Zooming and panning. The whole map spans -0.5 to 0.5 on both axes, and so does the view of it.
 
 const MOST_ZOOM = 12;
-const KEY_PAN = 0.12;
-const DRAG_PIXELS = 4;
-export const ZOOM_STEP = 1.5;
+const CLEAR_OF_EDGE = 0.47;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const both = (axis) => [axis(0), axis(1)];
 
-// The whole map spans -0.5 to 0.5 on both axes. (x, y) is the point in the middle of the view.
+// The scale, and the point in the middle of the view. Two maps share one camera.
 export class Camera extends EventTarget {
-  constructor(text = "") {
-    super();
-    const [zoom, x, y] = text.split("_").map(Number);
-    this.moveTo(zoom || 1, x || 0, y || 0);
-  }
+  zoom = 1;
+  centre = [0, 0];
 
   // For the address; null while the whole map shows.
   get text() {
-    return this.zoom > 1 ? [this.zoom, this.x, this.y].map((n) => +n.toFixed(3)).join("_") : null;
+    const numbers = [this.zoom, ...this.centre].map((n) => +n.toFixed(3));
+    return this.zoom > 1 ? numbers.join("_") : null;
   }
 
-  moveTo(zoom, x, y) {
-    this.zoom = clamp(zoom, 1, MOST_ZOOM);
-    const reach = (1 - 1 / this.zoom) / 2;
-    [this.x, this.y] = [clamp(x, -reach, reach), clamp(y, -reach, reach)];
+  restore(text = "") {
+    const numbers = text.split("_").map(Number);
+    this.moveTo(
+      numbers[0] || 1,
+      both((i) => clamp(numbers[i + 1] || 0, -2, 2)),
+    );
+  }
+
+  moveTo(zoom, centre) {
+    Object.assign(this, { zoom: clamp(zoom, 1, MOST_ZOOM), centre });
     this.dispatchEvent(new Event("move"));
-  }
-
-  // Keeps the point at (u, v) of the view where it is.
-  zoomBy(factor, u = 0, v = 0) {
-    const zoom = clamp(this.zoom * factor, 1, MOST_ZOOM);
-    const shift = 1 / this.zoom - 1 / zoom;
-    this.moveTo(zoom, this.x + u * shift, this.y + v * shift);
-  }
-
-  panBy(u, v) {
-    this.moveTo(this.zoom, this.x + u / this.zoom, this.y + v / this.zoom);
-  }
-
-  reset() {
-    this.moveTo(1, 0, 0);
   }
 }
 
-export function steer(camera, surface) {
-  const keys = {
-    "+": () => camera.zoomBy(ZOOM_STEP),
-    "=": () => camera.zoomBy(ZOOM_STEP),
-    "-": () => camera.zoomBy(1 / ZOOM_STEP),
-    0: () => camera.reset(),
-    ArrowLeft: () => camera.panBy(-KEY_PAN, 0),
-    ArrowRight: () => camera.panBy(KEY_PAN, 0),
-    ArrowUp: () => camera.panBy(0, -KEY_PAN),
-    ArrowDown: () => camera.panBy(0, KEY_PAN),
-  };
-  surface.addEventListener("keydown", (event) => {
-    if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    keys[event.key]();
-  });
-
-  function inView(event) {
-    const { left, top, width, height } = surface.getBoundingClientRect();
-    return [(event.clientX - left) / width - 0.5, (event.clientY - top) / height - 0.5];
+// One map's view through the camera. `subject` is the place of the word that the map is about, and
+// `lead` its place on the first map: a zoom that keeps the one in view keeps the other.
+export class Viewport {
+  constructor(camera, subject, lead) {
+    Object.assign(this, { camera, subject, lead });
   }
-  surface.addEventListener("wheel", (event) => {
-    // The page scrolls when the map can shrink no more, or is partly out of sight.
-    const spent = event.deltaY > 0 ? camera.zoom === 1 : surface.getBoundingClientRect().top < 0;
-    if (spent && !event.ctrlKey) return;
-    event.preventDefault();
-    const pixels = event.deltaY * (event.deltaMode ? 20 : 1);
-    camera.zoomBy(Math.exp(-pixels / 400), ...inView(event));
-  });
 
-  let last = null;
-  surface.addEventListener("dragstart", (event) => event.preventDefault());
-  surface.addEventListener("pointerdown", (event) => (last = event));
-  surface.addEventListener("pointermove", (event) => {
-    if (!event.buttons || !event.isPrimary || !last) return;
-    const moved = Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY);
-    if (moved < DRAG_PIXELS && !surface.hasPointerCapture(event.pointerId)) return;
-    surface.setPointerCapture(event.pointerId); // so that the drag ends in no click on a word
-    const [[u0, v0], [u1, v1]] = [inView(last), inView(event)];
-    camera.panBy(u0 - u1, v0 - v1);
-    last = event;
-  });
-  surface.addEventListener("pointerup", () => (last = null));
+  get zoom() {
+    return this.camera.zoom;
+  }
+
+  get centre() {
+    const shift = this.#shift(this.zoom);
+    return within(
+      both((i) => this.camera.centre[i] + shift[i]),
+      this.zoom,
+    );
+  }
+
+  // The present centre if `place` is well within the view, and otherwise the one that centres it.
+  centreShowing(place) {
+    const isClear = this.#inView(place).every((u) => Math.abs(u) <= CLEAR_OF_EDGE);
+    return isClear ? this.centre : within(place, this.zoom);
+  }
+
+  // Keeps the point `fixed` of the view where it is: unless given, the subject, if that shows.
+  zoomBy(factor, fixed = this.#pivot()) {
+    const zoom = clamp(this.zoom * factor, 1, MOST_ZOOM);
+    this.#moveTo(
+      zoom,
+      both((i) => this.centre[i] + fixed[i] * (1 / this.zoom - 1 / zoom)),
+    );
+  }
+
+  panBy(step) {
+    this.#moveTo(
+      this.zoom,
+      both((i) => this.centre[i] + step[i] / this.zoom),
+    );
+  }
+
+  fit() {
+    this.#moveTo(1, [0, 0]);
+  }
+
+  #pivot() {
+    const seen = this.#inView(this.subject);
+    return seen.every((u) => Math.abs(u) <= 0.5) ? seen : [0, 0];
+  }
+
+  #inView(place) {
+    return both((i) => (place[i] - this.centre[i]) * this.zoom);
+  }
+
+  #shift(zoom) {
+    return both((i) => (this.subject[i] - this.lead[i]) * (1 - 1 / zoom));
+  }
+
+  #moveTo(zoom, centre) {
+    const [allowed, shift] = [within(centre, zoom), this.#shift(zoom)];
+    this.camera.moveTo(
+      zoom,
+      both((i) => allowed[i] - shift[i]),
+    );
+  }
+}
+
+function within(centre, zoom) {
+  const reach = (1 - 1 / zoom) / 2;
+  return centre.map((value) => clamp(value, -reach, reach));
 }

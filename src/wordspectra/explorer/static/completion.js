@@ -1,10 +1,10 @@
 // Turns an input into a combobox that offers the vocabulary's words.
 
-import { ask, latestOnly } from "./api.js";
+import { ask, turns } from "./api.js";
 import { html, number, word } from "./dom.js";
 
-export function addCompletion(input, onChoice, onError) {
-  const id = `options-${input.name}`;
+export function addCompletion(input, onChoice) {
+  const id = `options-${input.form.name}-${input.name}`;
   const list = html("ul", { id, role: "listbox", class: "options", "aria-label": "Completions" });
   let entries = [];
   let active = -1;
@@ -21,6 +21,11 @@ export function addCompletion(input, onChoice, onError) {
     list.hidden = !entries.length;
     input.setAttribute("aria-expanded", !list.hidden);
     activate(-1);
+    list.classList.remove("leftward");
+    list.classList.toggle(
+      "leftward",
+      list.getBoundingClientRect().right > document.body.clientWidth,
+    );
   }
 
   function option(entry, index) {
@@ -29,12 +34,21 @@ export function addCompletion(input, onChoice, onError) {
       choose(index);
     };
     const count = entry.count !== null && html("small", {}, number(entry.count));
-    return html("li", { id: `${id}-${index}`, role: "option", onmousedown }, word(entry.word), count);
+    return html(
+      "li",
+      { id: `${id}-${index}`, role: "option", onmousedown },
+      word(entry.word),
+      count,
+    );
   }
 
-  const offer = latestOnly(async (signal, prefix) => {
-    show(prefix ? await ask("complete", { prefix }, signal) : []);
-  }, onError);
+  const nextTurn = turns();
+  async function offer(prefix) {
+    const turn = nextTurn();
+    // If the server has stopped, the search itself will say so.
+    const found = prefix ? await ask("complete", { prefix }, turn).catch(() => []) : [];
+    if (!turn.aborted) show(found);
+  }
   const close = () => offer("");
 
   function choose(index) {
@@ -48,6 +62,7 @@ export function addCompletion(input, onChoice, onError) {
   input.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing) return;
+    if (event.key === "Tab" && active >= 0) input.value = entries[active].word;
     if (step && list.hidden) offer(input.value);
     else if (step) activate(((active + step + entries.length + 2) % (entries.length + 1)) - 1);
     else if (event.key === "Enter") choose(active);
@@ -55,8 +70,7 @@ export function addCompletion(input, onChoice, onError) {
     else return;
     event.preventDefault();
   });
-  Object.assign(input, { role: "combobox", autocomplete: "off", autocapitalize: "off" });
-  input.spellcheck = false;
+  input.role = "combobox";
   input.setAttribute("aria-autocomplete", "list");
   input.setAttribute("aria-controls", id);
   input.after(list);

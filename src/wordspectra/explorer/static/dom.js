@@ -25,10 +25,32 @@ export const number = (value, digits = 0) =>
 
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+// Empty and inline, so that it adds nothing to copied text.
 export function bar(share) {
-  const fill = html("span");
-  fill.style.width = `${100 * Math.max(share, 0)}%`;
-  return html("span", { class: "bar", "aria-hidden": true }, fill);
+  const node = html("span", { class: "bar", "aria-hidden": true });
+  node.style.setProperty("--share", `${100 * Math.max(share, 0)}%`);
+  return node;
 }
 
 export const letter = (side) => html("span", { class: `letter side-${side}` }, "AB"[side]);
+
+export const separated = (nodes, separator) => nodes.map((node, i) => [i > 0 && separator, node]);
+
+export function shortened(text, most) {
+  const letters = [...text];
+  return letters.length > most ? `${letters.slice(0, most).join("")}…` : text;
+}
+
+// Each of `columns` has a CSS class, a heading, and a function from a row to its cell's content.
+export function table(columns, rows) {
+  const shown = columns.filter(Boolean);
+  const head = shown.map(([kind, name]) => html("th", { class: kind, scope: "col" }, name));
+  const body = rows.map((row, index) =>
+    html(
+      "tr",
+      {},
+      shown.map(([kind, , cell]) => html("td", { class: kind }, cell(row, index))),
+    ),
+  );
+  return html("table", {}, html("thead", {}, html("tr", {}, head)), html("tbody", {}, body));
+}
