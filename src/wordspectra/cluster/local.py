@@ -20,7 +20,7 @@ _LOOPBACK = "127.0.0.1"
 _START_SECONDS = 120
 # Dask always opens a web port, which takes no key. With no routes, it has nothing to serve.
 _NO_WEB = {"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"}
-_NO_ROUTES = {f"distributed.{role}.http.routes": [] for role in ("scheduler", "worker")}
+_NO_ROUTES = {f"distributed.{role}.http.routes": () for role in ("scheduler", "worker")}
 # The user's folder goes last on the path: it may hold their tokeniser, or their own tokenize.py.
 _WORKER = (
     "import sys; sys.path += sys.argv[1:]; "

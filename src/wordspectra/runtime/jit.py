@@ -25,7 +25,7 @@ def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL while running, and cache on disk where possible."""
     compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
     with suppress(RuntimeError):  # no folder is writable: compile anew in each process
-        compiled._cache = KernelCache(function)
+        compiled._cache = KernelCache(function)  # type: ignore[attr-defined]
     return cast(Function, compiled)
 
 

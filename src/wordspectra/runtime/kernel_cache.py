@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from xxhash import xxh3_64_digest
 
 _DIGEST_BYTES = 8
