@@ -2,7 +2,6 @@
 
 # For each of many small files, pathlib would cost more than the reading does.
 # ruff: noqa: PTH110, PTH111, PTH112, PTH116, PTH118, PTH207, PTH208
-# ruff: noqa: PTH
 
 import glob
 import os

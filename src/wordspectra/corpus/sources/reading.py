@@ -77,7 +77,8 @@ def _span_pieces(source: Input, span: range) -> Iterator[Piece]:
 
 
 def _file_pieces(source: Input, stream: Stream, options: Options) -> Iterator[Piece]:
-    separator, column, splitter = map(options.get, ("separator", "column", "tokenizer"))
+    separator, column = options.get("separator"), options.get("column")
+    splitter = options.get("tokenizer")
     if source.kind in _LINES and column is None:
         if separator is not None:
             yield from _basket_pieces(source, stream, separator, bool(options.get("header")))

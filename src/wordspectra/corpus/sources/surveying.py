@@ -2,7 +2,6 @@
 
 # For each of many small files, pathlib would cost more than the reading does.
 # ruff: noqa: PTH110, PTH116, PTH119
-# ruff: noqa: PTH
 
 import operator
 import os

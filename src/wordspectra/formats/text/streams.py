@@ -2,7 +2,6 @@
 
 # For each of many small files, pathlib would cost more than the reading does.
 # ruff: noqa: PTH111, PTH113, PTH123
-# ruff: noqa: PTH
 
 import os
 import tarfile
@@ -47,10 +46,9 @@ class Stream:
         self.name, self.encoding = str(name), encoding
         self.path = os.path.expanduser(name)
         self.in_place = opener is None and os.path.isfile(self.path)
-        if opener is None:
-            # Given the name of a zip, `open_stored` would open what is inside.
-            opener = partial(open, self.path, "rb") if self.in_place else partial(open_stored, name)
-        pieces = _pieces(self.name, opener)
+        if self.in_place:  # given the name of a zip, `open_stored` would open what is inside
+            opener = cast(Opener, partial(open, self.path, "rb"))
+        pieces = _pieces(self.name, opener or partial(open_stored, name))
         self.start, self.compressed = next(pieces, (b"", False))
         self.in_place &= not self.compressed
         self._rest = (piece for piece, _ in pieces)

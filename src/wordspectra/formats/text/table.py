@@ -13,9 +13,9 @@ Column = str | int
 Batch = list[list[Any]]  # a list of cells for each column that was asked for
 Value = int | float | str | None
 
-# Not 007, which is a code, nor a number so long that a float would round it.
+# Not 007, which is a code; nor 1,500, whose comma may mean either; nor one too long for a float.
 _NUMBER = re.compile(
-    r"[-+]?(?:(?:0|[1-9]\d{0,14})(?P<part>\.\d*)?|(?P<bare>\.\d+))([eE][-+]?\d\d?)?"
+    r"[-+]?(?:(?:0|[1-9]\d{0,14})(\.\d*|,(?!\d{3}$)\d+)?|(\.\d+))([eE][-+]?\d\d?)?"
 )
 
 
@@ -135,7 +135,7 @@ def typed(values: list[Any]) -> list[Value]:
     numbers: dict[str, Value] = {}
     for text in set(cells):
         if number := _NUMBER.fullmatch(text):
-            numbers[text] = float(text) if any(number.groups()) else int(text)
+            numbers[text] = float(text.replace(",", ".")) if any(number.groups()) else int(text)
         elif text.lower() not in MISSING:
             return [text or None for text in cells]
     # With no number in sight, "NA" may be Namibia, and "unknown" an author.

@@ -225,7 +225,8 @@ def whole_lines(
     size = 0
     for chunk in chunks:
         if end := chunk.rfind("\n" if isinstance(chunk, str) else b"\n") + 1:
-            yield chunk[:0].join([*held, chunk[:end]])
+            held.append(chunk[:end])
+            yield chunk[:0].join(held)
             held, size = [], 0
         held.append(chunk[end:])
         size += len(chunk) - end
@@ -255,7 +256,7 @@ def check_is_text(start: str, name: PathLike) -> None:
         )
     if "\0\0" in start:
         raise WordspectraError(f"{name} holds binary data, not text")
-    if "\0" in start:
+    if start.count("\0") > len(start) // 50 + 1:  # a stray one is just a gap between words
         raise WordspectraError(
             f"{name} holds NUL bytes: it is not text, or it needs --encoding utf-16-le"
         )

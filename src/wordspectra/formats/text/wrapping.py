@@ -186,7 +186,10 @@ def _soft_ends(layout: tuple[int, bool, bool, int]) -> re.Pattern[str]:
         words = range(min(length, _LONGEST_WORD))
         return "|".join(rf"(?<=.{{{length - n}}}\n)(?=[ \t>]*+\S{{{max(n, 1)}}})" for n in words)
 
-    full = rf"{between_lines}(?:{reaches(int(_RAGGED * width))})(?<!.{{{int(_OVERRUN * width)}}}\n)"
+    ragged = int(_RAGGED * width)
+    # `fmt` may break as early as half way, rather than after "Mr."; but then the next line is long.
+    early = rf"|(?<=.{{{width // 2}}}\n)(?=.{{{ragged}}})" if blank_lines else ""
+    full = rf"{between_lines}(?:{reaches(ragged)}{early})(?<!.{{{int(_OVERRUN * width)}}}\n)"
     if indented:
         return re.compile(rf"{full}(?![ \t]{{{indent + 1}}})")
     if blank_lines:
