@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import regex
@@ -29,11 +29,13 @@ class Tokenizer:
         lowercase: Lower-case every word.
         fold_digits: Write every digit as 0, so that 1984 and 2001 are one word.
         pretokenized: Split at white space alone, and keep punctuation.
+        custom: The text was cut by the user's own function, which is not stored.
     """
 
     lowercase: bool = True
     fold_digits: bool = False
     pretokenized: bool = False
+    custom: bool = field(default=False, compare=False)
 
     def __call__(self, text: str) -> list[str]:
         """The normalised words of `text`."""

@@ -91,6 +91,24 @@ def test_the_first_record_is_not_taken_for_a_header(read):
     assert read("t.csv", "text\nOne, two\nThree, four\n") == ["One, two", "Three, four"]
 
 
+def test_a_short_first_record_is_never_lost(read):
+    rest = "a much longer text than the first one\n" * 5
+    assert read("t.csv", f"Wow\n{rest}")[0] == "Wow"
+    assert read("t.csv", "x0,Wow\n" + "".join(f"x{n},{rest[:38]}" for n in (1, 2)))[0] == "Wow"
+    doubtful = "neutral,So so\n" + "".join(f"{label},{rest[:38]}" for label in ("pos", "neg") * 2)
+    with pytest.raises(WordspectraError, match="header or a record"):
+        read("t.csv", doubtful)
+    assert [len(read("t.csv", doubtful, header=header)) for header in (False, True)] == [5, 4]
+
+
+def test_titles_and_further_headers(read):
+    body, texts = "1,a b\n2,c d\n3,e f\n", ["a b", "c d", "e f"]
+    assert read("t.csv", "Survey, 2024\n\nn,text,x\n" + body.replace("\n", ",1\n")) == texts
+    assert read("t.csv", f"id,text\n{body}" * 2) == texts * 2
+    with pytest.warns(WordspectraWarning, match="second header"):
+        assert read("t.csv", f"id,text\nnumber,free text\n{body}") == texts
+
+
 def test_a_very_long_field(read):
     texts = ["word,\n" * 600_000, "next one"]
     assert read("t.csv", written([("id", "text"), *enumerate(texts)])) == texts

@@ -5,13 +5,15 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from wordspectra.formats.text.wrapping import SOFT_END
+
 Value = int | float | str | None
 Metadata = Mapping[str, list[Value]]
 
 SAVED_CORPUS = "saved corpus"
 PYTHON = "<python>"
 DOCUMENT_END = b"\xff"  # no UTF-8 text holds it
-SOFT_LINE_END = b"\r"  # decoding leaves none, and every tokenizer takes it for a space
+SOFT_LINE_END = SOFT_END.encode()
 
 
 class Skipped(StrEnum):

@@ -121,8 +121,16 @@ def test_baskets(tmp_path, name, separator, after):
     assert token_lines(ws.encode(rows, separator=separator)) == token_lines(corpus)
     headed = ws.encode(tmp_path / name, separator=separator, header=True)
     assert token_lines(headed) == token_lines(corpus)[1:]
+    with pytest.raises(ws.WordspectraError, match=r"no '\|' between"):
+        ws.encode(tmp_path / name, separator="|")
     with pytest.raises(ws.WordspectraError, match=r"basket.*separator"):
         ws.encode(tmp_path / name)
+
+
+def test_a_song_is_not_taken_for_baskets(tmp_path):
+    song = "hey now, hey now\nthe rain came\nhold on, my love, hold on\nall night, all day\n" * 9
+    (tmp_path / "a.txt").write_text(song.replace("hey now\n", "my girl\n"))
+    assert not ws.encode(tmp_path / "a.txt").unordered
 
 
 def test_baskets_in_a_column(tmp_path):

@@ -11,10 +11,14 @@ import zipfile
 import pandas as pd
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from texts import token_lines
 from xopen import xopen
 
 import wordspectra as ws
+from wordspectra.formats.text.json_records import json_records
+from wordspectra.formats.text.textfile import decode
 
 LINES = ["café au lait", "second line", "привет мир"]
 TEXT = "\n".join(LINES) + "\n"
@@ -118,7 +122,8 @@ SAVED_AS = {
     "a.html": HTML.format("utf-8"),
     "page": HTML.format("koi8-r").encode("koi8-r"),
     "fragment.htm": "".join(f"<p>{line}" for line in LINES),
-    "a.xhtml": '<?xml version="1.0"?>' + HTML.format("utf-8"),
+    "a.xhtml": '<?xml version="1.0"?>'
+    + HTML.format("utf-8").replace("</head>", "<script/></head>"),
     "a.conllu": conllu(),
     "treebank.txt": conllu(),
     "tagged.txt": "\n".join("".join(f"{w} NN B-LOC\n" for w in words) for words in EXPECTED),
@@ -253,6 +258,46 @@ def test_a_record_past_the_limit_is_refused(tmp_path, name, start, repeated):
     path = saved(tmp_path, f"{name}.gz", gzip.compress(start.encode()) + block * 4000)
     with pytest.raises(ws.WordspectraError, match="limit of 64 MB"):
         ws.encode(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "tokens", "types"),
+    [
+        ("lee_background.cor", 59890, 10781),
+        ("lee.cor", 3983, 1870),
+        ("head500.noblanks.cor.bz2", 331339, 29722),
+        ("crime-and-punishment.txt", 399, 290),
+        ("toy-data.txt", 655, 326),
+        ("PathLineSentences/2.txt.bz2", 28, 25),
+    ],
+)
+def test_other_projects_corpora(shared_data, name, tokens, types):
+    encoding = "latin-1" if name == "lee.cor" else "utf-8"
+    corpus = ws.encode(shared_data / "formats/gensim" / name, pretokenized=True, encoding=encoding)
+    words = [word for line in token_lines(corpus) for word in line]
+    assert (len(words), len(set(words))) == (tokens, types)
+
+
+@given(
+    text=st.text("aé€😀\r\n"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    size=st.integers(4, 9),
+)
+def test_decoding_does_not_depend_on_where_the_bytes_are_cut(text, encoding, size):
+    data = text.encode(encoding)
+    pieces = [data[start : start + size] for start in range(0, len(data), size)]
+    assert "".join(decode(pieces, "a")) == io.StringIO(text, newline=None).read()
+
+
+@given(
+    records=st.lists(st.fixed_dictionaries({"text": st.text('a"\\\n]}😀')}), min_size=2),
+    indent=st.sampled_from([None, 1]),
+    size=st.integers(1, 30),
+)
+def test_json_does_not_depend_on_where_the_text_is_cut(records, indent, size):
+    for text in (json.dumps(records, indent=indent), "\n".join(map(json.dumps, records))):
+        chunks = [text[start : start + size] for start in range(0, len(text), size)]
+        assert [record for batch in json_records(chunks, "a") for record in batch] == records
 
 
 def test_the_encoding_option(tmp_path):

@@ -10,7 +10,8 @@ from texts import SYLLABLES, token_lines
 
 import wordspectra as ws
 from wordspectra.corpus.sources import read, survey
-from wordspectra.formats.text.wrapping import find_margin, unwrap, unwrap_blocks
+from wordspectra.formats.text.margins import find_margin
+from wordspectra.formats.text.wrapping import unwrap, unwrap_blocks
 from wordspectra.tokens import Tokenizer
 
 DRAW = random.Random(0)

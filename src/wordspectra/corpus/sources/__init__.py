@@ -8,7 +8,3 @@ from wordspectra.corpus.sources.reading import read
 from wordspectra.corpus.sources.surveying import survey
 
 __all__ = ["as_paths", "read", "survey"]
-
-
-def list_files(path: str) -> list[str]:
-    return [each.name for each in survey(path, {})]

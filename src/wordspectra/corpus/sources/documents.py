@@ -8,9 +8,10 @@ from typing import Any
 from wordspectra.corpus.pieces import DOCUMENT_END, SOFT_LINE_END, Input, Piece
 from wordspectra.corpus.sources.files import file_margin
 from wordspectra.errors import WordspectraError
+from wordspectra.formats.text.margins import Margin
 from wordspectra.formats.text.table import cell, is_null
 from wordspectra.formats.text.textfile import unix_line_ends, whole_lines
-from wordspectra.formats.text.wrapping import SOFT_END, Margin, unwrap, unwrap_blocks
+from wordspectra.formats.text.wrapping import SOFT_END, unwrap, unwrap_blocks
 from wordspectra.options import Options, Splitter
 from wordspectra.tokens import SEPARATOR
 
@@ -59,7 +60,8 @@ class Texts:
         text = unix_line_ends(text)
         margin = file_margin(text, self._options)
         if margin is None and self._usual and text.count("\n") < _FEW_LINES:
-            margin = self._usual._replace(blank_lines=False)
+            fits = max(map(len, text.split("\n"))) <= 1.1 * self._usual.width
+            margin = self._usual._replace(blank_lines=False) if fits else None
         return unwrap(text, margin) if margin else text
 
 
@@ -103,11 +105,16 @@ def basket(items: Iterable[Any]) -> str:
     return SEPARATOR.join(sorted(names - {""}))
 
 
+def item_separator(options: Options) -> str | None:
+    """What `separator` names. A tab, which is hard to type, may be given as a word."""
+    separator = options.get("separator")
+    if separator is not None and separator in '"\r\n':
+        raise WordspectraError("--separator needs what stands between the items, such as a comma")
+    return "\t" if separator in (r"\t", "tab") else separator
+
+
 def basket_lines(text: str, separator: str) -> str:
     """Each line as a basket. An item that holds the separator is in quotes."""
-    separator = {r"\t": "\t", "tab": "\t"}.get(separator, separator)
-    if not separator or separator in '"\r\n':
-        raise WordspectraError("--separator needs what stands between the items, such as a comma")
 
     def items(line: str) -> list[str]:
         if '"' in line and len(separator) == 1:

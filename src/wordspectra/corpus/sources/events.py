@@ -1,5 +1,6 @@
 """Event logs: a row for each event, gathered into a session for each user or order."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ EVENT_LOG = "event log"
 
 _BYTES_PER_EVENT = 150  # at the peak of sorting, besides the text of its cells
 _BATCH_SESSIONS = 4096
+_FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")  # a rating or a price
 
 
 def session_pieces(tables: Iterable[Table], name: str, options: Options) -> Iterator[Piece]:
@@ -29,13 +31,16 @@ def session_pieces(tables: Iterable[Table], name: str, options: Options) -> Iter
 
     ordered = bool(options.get("order_by"))
     events, group_name = _events(tables, name, options)
-    events = events.with_columns(pl.all().str.replace_all(r"[\s\x00]+", " ").str.strip_chars())
+    tidy = pl.all().str.replace_all(r"[\s\x00]+", " ").str.strip_chars()
+    events = events.with_columns(tidy.str.replace(r"^(\d+)\.0$", "$1"))  # pandas' ids beside a null
     whole = events.filter(pl.col("group") != "", pl.col("item") != "")
     if lost := len(events) - len(whole):
         warn(f"{name}: {lost:,} event(s) with no {group_name} or no item are left out")
     if ordered:
         order = sortable(whole["order"], f"{name}: --order-by {options.get('order_by')}")
-        whole = whole.with_columns(order=order).sort("group", "order", "item")
+        whole = whole.with_columns(order=order)
+        # Ties go by the items' names, the shorter first, so that numeric ids are in order.
+        whole = whole.sort("group", "order", pl.col("item").str.len_bytes(), "item")
     else:
         whole = whole.unique().sort("group", "item")
     sessions = whole.group_by("group", maintain_order=True).agg(pl.col("item").str.join(SEPARATOR))
@@ -51,7 +56,7 @@ def _events(tables: Iterable[Table], name: str, options: Options) -> tuple["pl.D
 
     budget = budget_bytes(options.get("memory"))
     frames, group_name, needed = [], "", 0.0
-    for table in tables:
+    for table in (table for table in tables if any(table.sample)):
         positions = _positions(table, options)
         group_name = table.columns[positions["group"]]
         for batch in table.read(list(positions.values())):
@@ -73,7 +78,11 @@ def _positions(table: Table, options: Options) -> dict[str, int]:
         positions["order"] = table.position(order, "--order-by")
     if (column := options.get("column")) is not None:
         return {**positions, "item": table.position(column)}
-    rest = [i for i, cells in enumerate(table.sample) if i not in positions.values() and any(cells)]
+    rest = [
+        i
+        for i, cells in enumerate(table.sample)
+        if i not in positions.values() and any(cells) and not any(map(_FRACTION.fullmatch, cells))
+    ]
     if len(rest) > 1:
         rest = [i for i in rest if ITEM_COLUMN.search(table.columns[i])]
     if len(rest) != 1:

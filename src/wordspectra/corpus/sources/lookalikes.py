@@ -1,6 +1,4 @@
-"""What would be read as text without complaint, and give useless vectors: event logs and baskets
-that come without their options, and a word a line.
-"""
+"""Refusing what looks like text but is not: event logs, baskets, and a word a line."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -73,20 +71,36 @@ def check_not_baskets(stream: Stream) -> None:
     if lines < _FEWEST_ROWS - 1 or len(re.findall(r"[.!?。]\s", sample)) > lines / 5:
         return
     separator = find_separator(sample, SEPARATORS)
-    rows = [list(filter(str.strip, row)) for row in sample_rows(sample, separator)]
+    # Distinct rows: in baskets items recur, and in a song whole lines.
+    distinct = dict.fromkeys(tuple(filter(str.strip, r)) for r in sample_rows(sample, separator))
+    rows = list(map(list, distinct))
     items = [item for row in rows for item in row]
     if usual_width(rows)[1] > 0.7 or len(items) < 1.5 * len(rows):
         return
     words = mean(len(item.split()) for item in items)
-    is_prose = any(i.startswith(" ") for i in items) and len(set(items)) > 0.7 * len(items)
+    is_prose = any(i.startswith(" ") for i in items) and len(
+        {i.strip() for i in items}
+    ) > 0.75 * len(items)
     has_header = any(map(is_usual_name, rows[0]))
     # Single words with tabs between them are sessions, and are read rightly as text.
     if words <= _ITEM_WORDS and not (is_prose or has_header or (separator == "\t" and words == 1)):
-        shown = "tab" if separator == "\t" else f"'{separator}'"
         raise WordspectraError(
-            f"{stream.name} looks like a basket of items on each line: give --separator {shown}; "
-            "or if their order matters, put spaces between them and give --pretokenized"
+            f"{stream.name} looks like a basket of items on each line: give {_option(separator)}; "
+            "or to read it as text, --no-paragraphs"
         )
+
+
+def check_separator(stream: Stream, separator: str) -> None:
+    """Refuse baskets that have another separator than the one that was given."""
+    used = find_separator(stream.sample, SEPARATORS)
+    if separator not in stream.sample and 2 * stream.sample.count(used) > stream.sample.count("\n"):
+        raise WordspectraError(
+            f"{stream.name} has no {separator!r} between its items: give {_option(used)}"
+        )
+
+
+def _option(separator: str) -> str:
+    return "--separator 'tab'" if separator == "\t" else f"--separator '{separator}'"
 
 
 def with_contexts(pieces: Iterable[Piece], options: Options) -> Iterator[Piece]:

@@ -69,6 +69,8 @@ def python_table(source: Input) -> Table:
 
 def python_pieces(source: Input, options: Options) -> Iterator[Piece]:
     if source.kind != _ITEMS:
+        if options.get("metadata") is not None:
+            raise WordspectraError("a frame's own columns are its metadata: join --metadata to it")
         return table_pieces(python_table(source), source, options)
     if options.get("metadata") is None:
         return _item_pieces((item for item in source.content if not is_null(item)), source, options)

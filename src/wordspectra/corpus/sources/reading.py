@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from wordspectra.corpus.pieces import DOCUMENT_END, PYTHON, Input, Piece
-from wordspectra.corpus.sources.documents import basket_lines, prose_pieces
+from wordspectra.corpus.sources.documents import basket_lines, item_separator, prose_pieces
 from wordspectra.corpus.sources.events import EVENT_LOG, session_pieces
 from wordspectra.corpus.sources.files import asked_columns, file_margin, opened
-from wordspectra.corpus.sources.lookalikes import check_not_baskets, with_contexts
+from wordspectra.corpus.sources.lookalikes import check_not_baskets, check_separator, with_contexts
 from wordspectra.corpus.sources.python import python_pieces, python_table
 from wordspectra.corpus.sources.tabular import table_pieces
 from wordspectra.formats.text.conll import conll_sentences
@@ -77,13 +77,13 @@ def _span_pieces(source: Input, span: range) -> Iterator[Piece]:
 
 
 def _file_pieces(source: Input, stream: Stream, options: Options) -> Iterator[Piece]:
-    separator, column = options.get("separator"), options.get("column")
+    separator, column = item_separator(options), options.get("column")
     splitter = options.get("tokenizer")
     if source.kind in _LINES and column is None:
         if separator is not None:
             yield from _basket_pieces(source, stream, separator, bool(options.get("header")))
             return
-        if splitter is None and options.get("header") is None:
+        if all(options.get(name) is None for name in ("tokenizer", "header", "paragraphs")):
             check_not_baskets(stream)
     # Text that is piped in has no name to tell by, and no other input that the column may be for.
     if source.kind in TABLES or (source.name == STANDARD_INPUT and column is not None):
@@ -106,6 +106,7 @@ def _file_pieces(source: Input, stream: Stream, options: Options) -> Iterator[Pi
 
 
 def _basket_pieces(source: Input, stream: Stream, separator: str, header: bool) -> Iterator[Piece]:
+    check_separator(stream, separator)
     piece = Piece(DOCUMENT_END, source.name, "baskets", cut=True, unordered=True)
     for number, block in enumerate(whole_lines(stream.chunks(), source.name)):
         if number == 0:  # the lines stay, blank, so that the others keep their numbers

@@ -12,6 +12,7 @@ from wordspectra.corpus.sources.documents import (
     basket,
     basket_lines,
     documents,
+    item_separator,
     joined_tokens,
 )
 from wordspectra.corpus.sources.lookalikes import text_position
@@ -41,7 +42,7 @@ def table_pieces(table: Table, source: Input, options: Options) -> Iterator[Piec
 def piece_maker(first: list[Any], source: Input, options: Options) -> Callable[[list[Any]], Piece]:
     """What makes documents of values like the `first`: texts, lists of tokens, or baskets."""
     sample = [value for value in first if not is_null(value) and not _is_blank(value)]
-    separator = options.get("separator")
+    separator = item_separator(options)
 
     def lines(join: Callable[[Any], str], unordered: bool) -> Callable[[list[Any]], Piece]:
         return lambda values: Piece(

@@ -1,10 +1,10 @@
-"""Whether the first row of a table names its columns. In doubt it is a record, so none is lost."""
+"""Whether the first row of a table names its columns. No record is lost on a guess."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 
-from wordspectra.errors import warn
+from wordspectra.errors import WordspectraError, warn
 from wordspectra.formats.text.separators import SAMPLE_ROWS, Row
 from wordspectra.runtime.atomic import PathLike
 
@@ -50,7 +50,7 @@ def take_header(
     for place in dict.fromkeys([*widest[:1], titles, 0]):
         first = [cell.strip() for cell in rows[place]]
         body = rows[place + 1 :]
-        if header or _is_header(first, body[:SAMPLE_ROWS], asked):
+        if header or _is_header(first, body[:SAMPLE_ROWS], asked, path):
             if body and _is_second_header(body[0], body[1:SAMPLE_ROWS]):
                 warn(f"{path}: the row {body[0]} is passed over as a second header")
                 body = body[1:]
@@ -72,7 +72,7 @@ def _columns(first: Row, body: list[Row]) -> list[tuple[str, list[str]]]:
     return [(name, cells) for name, cells in pairs if cells and name.lower() not in MISSING]
 
 
-def _is_header(first: Row, body: list[Row], asked: set[str]) -> bool:
+def _is_header(first: Row, body: list[Row], asked: set[str], path: PathLike) -> bool:
     if asked & {cell.lower() for cell in first}:
         return True
     columns = _columns(first, [row for row in body if row != first])
@@ -88,13 +88,19 @@ def _is_header(first: Row, body: list[Row], asked: set[str]) -> bool:
     if any(all(map(is_numeric, cells)) for _, cells in columns):
         return True
     # A column of labels, each of which recurs, under a word that is none of them.
-    has_labels = any(min(Counter(cells).values()) > 1 for _, cells in columns)
-    return has_labels and len(first) > 1 and not any(name.endswith((".", "!")) for name in first)
+    short = (cells for _, cells in columns if len(cells[0].split()) <= _NAME_WORDS)
+    has_labels = any(min(Counter(cells).values()) > 1 for cells in short)
+    if has_labels and len(first) > 1 and not any(name.endswith((".", "!")) for name in first):
+        raise WordspectraError(
+            f"{path} starts with {', '.join(first)!r:.80}, which may be a header or a record: "
+            "give --header or --no-header"
+        )
+    return False
 
 
 def _is_second_header(row: Row, body: list[Row]) -> bool:
     """Whether a row is all names or units, even over columns of numbers."""
-    numeric = [name for name, cells in _columns(row, body) if all(map(is_numeric, cells))]
+    numeric = [c for _, c in _columns(row, body) if len(c) > 2 and all(map(is_numeric, c))]
     return (
         bool(numeric)
         and not any(map(is_numeric, row))

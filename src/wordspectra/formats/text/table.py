@@ -11,7 +11,6 @@ from wordspectra.formats.text.headers import MISSING, is_numeric
 
 Column = str | int
 Batch = list[list[Any]]  # a list of cells for each column that was asked for
-Value = int | float | str | None
 
 # Not 007, which is a code; nor 1,500, whose comma may mean either; nor one too long for a float.
 _NUMBER = re.compile(
@@ -129,10 +128,10 @@ def strings(values: list[Any]) -> list[str]:
     return [value if type(value) is str else cell(value) for value in values]
 
 
-def typed(values: list[Any]) -> list[Value]:
+def typed(values: list[Any]) -> list[int | float | str | None]:
     """Some cells of a column: as numbers if all that are not missing are, or else as strings."""
     cells = [text.strip() for text in strings(values)]
-    numbers: dict[str, Value] = {}
+    numbers: dict[str, int | float] = {}
     for text in set(cells):
         if number := _NUMBER.fullmatch(text):
             numbers[text] = float(text.replace(",", ".")) if any(number.groups()) else int(text)

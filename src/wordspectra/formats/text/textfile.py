@@ -1,6 +1,7 @@
 """Opening users' files: compression, zip members, standard input, encodings and line ends."""
 
 import codecs
+import io
 import lzma
 import re
 import sys
@@ -59,7 +60,7 @@ def decompressed(stored: BinaryIO) -> Iterator[BinaryIO]:
         start = stored.peek(8)
     else:
         start = stored.read(8)
-        stored.seek(0)
+        stored.seek(-len(start), io.SEEK_CUR)
     if compression := _COMPRESSION.match(start):
         with xopen(stored, "rb", threads=0, format=compression.lastgroup) as file:
             yield file
