@@ -9,10 +9,11 @@ from wordspectra.corpus.sources.file_metadata import with_metadata
 from wordspectra.corpus.sources.paths import chosen
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.text.kinds import ARCHIVES, TABLES, Kind, identify
-from wordspectra.formats.text.margins import EVERY_LINE, Margin, find_margin
+from wordspectra.formats.text.margins import Margin, find_margin
 from wordspectra.formats.text.streams import Stream, archive_members
 from wordspectra.formats.text.tables import is_table
 from wordspectra.formats.text.textfile import ENCODING
+from wordspectra.formats.text.wrapping import EVERY_LINE
 from wordspectra.options import Options, several
 
 STREAM = "stream"

@@ -38,9 +38,6 @@ class Margin(NamedTuple):
     compounds: frozenset[str] | None = None
 
 
-EVERY_LINE = Margin(0)
-
-
 def find_margin(text: str) -> Margin | None:
     """The margin at which the start of a text is wrapped, or None if it is not."""
     middle = min(len(text), _FIRST) // 2

@@ -11,6 +11,7 @@ from functools import lru_cache
 from wordspectra.formats.text.margins import AFTER_STOP, RAGGED, STOPS, Margin
 
 SOFT_END = "\r"
+EVERY_LINE = Margin(0)
 
 _OVERRUN = 1.5  # a line this many times longer than the margin was never wrapped
 _LONGEST_WORD = 60
