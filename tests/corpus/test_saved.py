@@ -10,6 +10,7 @@ import pytest
 from texts import token_lines, topic_lines
 
 import wordspectra as ws
+from wordspectra.corpus.quoting import quote
 from wordspectra.corpus.tally import tally_words
 from wordspectra.formats.container import read_container, write_container
 
@@ -33,6 +34,15 @@ def test_it_reopens_and_extends_under_its_own_rules(saved):
         assert corpus.column("file") == ["first.txt", "today.txt"]
     with pytest.raises(ws.WordspectraError, match="encode the text again"):
         ws.encode(saved, lowercase=True)
+
+
+def test_version_2_opens_whole():
+    corpus = ws.encode(STORED / "corpus-2.safetensors")
+    assert token_lines(corpus) == [["café", "au", "lait"], ["au", "revoir"], ["lait"]]
+    assert (corpus.column("year"), corpus.account.unselected_documents) == ([1850, 1900], 1)
+    (found,) = quote(corpus, [(0, 2, 3)], 5)
+    assert (found.text, found.line) == ("Café au\nlait.", 2)
+    assert (found.source, found.record) == ("letters.csv", 2)
 
 
 def test_version_1_extends(saved):

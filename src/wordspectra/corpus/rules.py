@@ -12,7 +12,8 @@ def choose_tokenizer(options: Options, saved: list[Tokenizer], already_cut: bool
     given = only(Words, options)
     if not saved:
         as_given = already_cut or given.get("pretokenized", False)
-        return Tokenizer(**{"lowercase": not as_given, **given, "pretokenized": as_given})
+        rules = Tokenizer(**{"lowercase": not as_given, **given, "pretokenized": as_given})
+        return replace(rules, custom=options.get("tokenizer") is not None)
     rules = replace(saved[0], **given)
     for earlier in saved:
         if earlier != rules:
