@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import tarfile
 
 import polars as pl
@@ -156,7 +157,9 @@ def test_numeric_labels_are_the_same_in_every_format(tmp_path):
     pl.DataFrame(records).write_parquet(tmp_path / "a.parquet")
     write(tmp_path, "a.jsonl", "\n".join(map(json.dumps, records)))
     (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"1 so good\n0 so bad\n"))
-    for name in ("a.parquet", "a.jsonl", "a.txt.gz"):
+    write(tmp_path, "export", json.dumps(records))
+    shutil.make_archive(tmp_path / "a", "zip", tmp_path, "a.jsonl")
+    for name in ("a.parquet", "a.jsonl", "a.txt.gz", "export", "a.zip"):
         assert read_labelled(tmp_path / name) == [("so good", "1"), ("so bad", "0")]
 
 
@@ -176,7 +179,8 @@ def test_class_folders_and_imdb_archive(tmp_path):
     write(tmp_path, "aclImdb/test/pos/0.txt", "other")
     with tarfile.open(tmp_path / "imdb.tar.gz", "w:gz") as archive:
         archive.add(tmp_path / "aclImdb", "aclImdb")
-    for name in ("aclImdb/train", "aclImdb", "imdb.tar.gz"):
+    shutil.make_archive(tmp_path / "imdb", "zip", tmp_path, "aclImdb")
+    for name in ("aclImdb/train", "aclImdb", "imdb.tar.gz", "imdb.zip"):
         assert read_labelled(tmp_path / name, split="train") == PAIRS
     assert read_labelled(tmp_path / "imdb.tar.gz", split="test") == [("other", "pos")]
     with pytest.raises(WordspectraError, match="such as pos/ and neg/"):
@@ -200,8 +204,8 @@ def test_a_choice_of_label_columns_is_the_users(tmp_path):
         ("a.csv", "text,label\nso good,pos\nso bad,\n", "record 2.*has no label"),
         ("a.csv", "id,label\n1,pos\n2,neg\n", "no labelled text"),
         ("a.tsv", "0\tso very bad\n1\tso very good\ntotal\t\n", "record 3.*has no text"),
-        ("a.json", '[{"text": "a", "label": 1}]', r"\.jsonl"),
-        ("a.tar", "not an archive", "damaged"),
+        ("a.txt", "%PDF-1.4", "is a PDF"),
+        ("a.tar", "not an archive", "has no labels"),
     ],
 )
 def test_labelled_refusals(tmp_path, name, text, message):

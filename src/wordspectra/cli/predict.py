@@ -23,6 +23,7 @@ def run(
     output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
     whole: bool = False,
     column: str | None = None,
+    header: Annotated[bool | None, Parameter(negative="--no-header")] = None,
     encoding: str = ENCODING,
     threads: int | None = None,
     force: Force = False,
@@ -45,6 +46,8 @@ def run(
         Take the whole file as one text.
     column
         The name or number (from 1) of a table's column of texts.
+    header
+        Whether a table's first row names its columns. By default, the row itself shows it.
     encoding
         The encoding of the file.
     threads
@@ -63,7 +66,8 @@ def run(
     if whole:
         records = [read_text(file, encoding)]
     elif is_table(file) or column is not None:
-        records = [*chain.from_iterable(read_text_column(file, column=column, encoding=encoding))]
+        batches = read_text_column(file, column=column, encoding=encoding, header=header)
+        records = [*chain.from_iterable(batches)]
     else:
         records = read_text(file, encoding).split("\n")
     texts = {number: text for number, text in enumerate(records, 1) if text.strip()}

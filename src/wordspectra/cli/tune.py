@@ -30,6 +30,7 @@ def run(
     neighbors_of: tuple[str, ...] = (),
     column: str | None = None,
     label_column: str | None = None,
+    header: Annotated[bool | None, Parameter(negative="--no-header")] = None,
     encoding: str = ENCODING,
     threads: int | None = None,
     force: Force = False,
@@ -72,6 +73,8 @@ def run(
         The name or number (from 1) of the column of texts or tokens.
     label_column
         The name or number of the column of labels or tags.
+    header
+        Whether a table's first row names its columns. By default, the row itself shows it.
     encoding
         The encoding of the train, dev and test files.
     threads
@@ -88,7 +91,7 @@ def run(
     from wordspectra.tasks.tuning import predictions_kind, tune_on
     from wordspectra.vectors.embeddings import load
 
-    sets = Reader(task, column, label_column, encoding).read_sets(train, dev, test)
+    sets = Reader(task, column, label_column, header, encoding).read_sets(train, dev, test)
     if predictions is not None and sets.test is None:
         raise WordspectraError("--predictions are those for the test set: give --test")
     check_outputs(

@@ -13,7 +13,8 @@ from wordspectra.evaluation.datasets import dataset_path, is_named, splits
 from wordspectra.formats.sets.conll import Document, Sentence, read_conll
 from wordspectra.formats.sets.entity_tags import mentions_of, standard_tags
 from wordspectra.formats.sets.labelled import LabelledText, clean_label, read_labelled
-from wordspectra.formats.text.tables import Column
+from wordspectra.formats.text.table import Column
+from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.runtime.outputs import PathLike
 from wordspectra.tasks.defaults import Task
 
@@ -39,9 +40,10 @@ class Sets:
 @dataclass(frozen=True)
 class Reader:
     task: Task
-    column: Column | None
-    label_column: Column | None
-    encoding: str
+    column: Column | None = None
+    label_column: Column | None = None
+    header: bool | None = None
+    encoding: str = ENCODING
 
     def read_sets(self, train: Source, dev: Source | None, test: Source | None) -> Sets:
         """Read and check all three. A named training set brings the splits that are not given."""
@@ -63,13 +65,14 @@ class Reader:
             if _TASK_OF_SET.get(source) != self.task:
                 names = ", ".join(n for n, task in _TASK_OF_SET.items() if task == self.task)
                 raise WordspectraError(f"{source} is not a set for {self.task}: try {names}")
-            return Reader(self.task, None, None, "utf-8")._read(dataset_path(source, split), split)
+            return Reader(self.task)._read(dataset_path(source, split), split)
         if self.task == "sentiment":
             return read_labelled(
                 source,
                 split=split,
                 column=self.column,
                 label_column=self.label_column,
+                header=self.header,
                 encoding=self.encoding,
             )
         return read_conll(

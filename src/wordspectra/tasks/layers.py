@@ -52,6 +52,13 @@ def pick_sparsely(table: Tensor, distinct_rows: Ints) -> Tensor:
     return nn.functional.embedding(torch.from_numpy(distinct_rows), table, sparse=True)
 
 
+def blank_rows(values: Tensor, rate: float, noise: Random | None) -> Tensor:
+    """Zeros in place of a share of the rows. Off if no noise."""
+    if noise is None:
+        return values
+    return values * torch.from_numpy(noise.random((len(values), 1)) >= rate)
+
+
 def dropout(values: Tensor, rate: float, noise: Random | None) -> Tensor:
     """Dropout from one random byte a value, at a tenth of the cost of torch's. Off if no noise."""
     if noise is None:

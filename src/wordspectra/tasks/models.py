@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 KIND = "model"
 VERSION = 2
+_RENAMED = {"summary_padding": "context.padding"}  # since version 1
 _CHARACTERS_AT_ONCE = 8_000_000
 
 
@@ -130,8 +131,8 @@ def load_model(path: PathLike) -> Model:
             settings=header["settings"],
             spelling=Spelling(table) if (table := dict(container.group("spelling"))) else None,
         )
-        architecture = network_class(header["task"])
-        return Model(architecture.restore(Lexicon(vectors), header, container.group("weights")))
+        weights = {_RENAMED.get(n, n): values for n, values in container.group("weights").items()}
+        return Model(network_class(header["task"]).restore(Lexicon(vectors), header, weights))
     except WordspectraError:
         raise
     except (KeyError, RuntimeError, TypeError, ValueError) as error:

@@ -44,6 +44,7 @@ class Blueprint:
     movable: list[str]
     traits: list[str] = field(default_factory=list)
     special_tokens: list[str] = field(default_factory=list)
+    alphabet: str = ""
     ngrams: int = 0
     letter_ngrams: bool = False
     # Of the extended networks. Those of design 1 are no longer trained, but users' files hold them.

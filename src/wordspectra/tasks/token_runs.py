@@ -72,6 +72,11 @@ def offsets(lengths: Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(lengths)])
 
 
+def owners(starts: Ints) -> Ints:
+    """For each position, the run that holds it."""
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+
+
 def members(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     """The positions inside the `chosen` runs, laid end to end, and the offsets of those runs."""
     lengths = starts[chosen + 1] - starts[chosen]

@@ -10,7 +10,7 @@ import numpy as np
 
 from wordspectra.errors import WordspectraError, require_at_least, require_extra
 from wordspectra.evaluation.tables import PrintedTable, Tabular
-from wordspectra.formats.text.tables import Column
+from wordspectra.formats.text.table import Column
 from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.runtime.atomic import atomic_write
 from wordspectra.runtime.outputs import Kind, Output, PathLike
@@ -120,6 +120,7 @@ def tune(
     seed: int = SEED,
     column: Column | None = None,
     label_column: Column | None = None,
+    header: bool | None = None,
     encoding: str = ENCODING,
     threads: int | None = None,
     progress: bool = False,
@@ -143,6 +144,7 @@ def tune(
         seed: Sets the starting weights, the order of examples and the dropout.
         column: The name or number (from 1) of the column of texts or tokens.
         label_column: The name or number of the column of labels or tags.
+        header: Whether a table's first row names its columns. By default, the row itself shows it.
         encoding: The encoding of the train, dev and test files.
         threads: How many cores to use. By default, all.
         progress: Draw progress bars.
@@ -163,7 +165,7 @@ def tune(
     """
     require_extra("tasks", "torch")
     _require_choice("--task", task, Task)
-    sets = Reader(task, column, label_column, encoding).read_sets(train, dev, test)
+    sets = Reader(task, column, label_column, header, encoding).read_sets(train, dev, test)
     return tune_on(vectors, sets, freeze, network, epochs, seed, threads, progress)
 
 

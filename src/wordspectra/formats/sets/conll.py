@@ -31,10 +31,13 @@ Document = list[Sentence]
 class _TagColumn:
     place: int  # one that was not named counts from the end, to survive a token with a space
     standard: dict[str, str]
+    share: float  # of the lines that have a tag here
 
     @classmethod
     def at(cls, place: int, lines: list[list[str]]) -> "_TagColumn":
-        return cls(place, standard_tags(Counter(_field(fields, place) for fields in lines)))
+        values = Counter(_field(fields, place) for fields in lines)
+        standard = standard_tags(values)
+        return cls(place, standard, sum(values[value] for value in standard) / len(lines))
 
     def tag(self, fields: list[str]) -> str:
         """Empty for a line that has none."""
@@ -109,12 +112,13 @@ def _token_lines(rows: list[Row], path: PathLike) -> list[list[str]]:
 def _find_tags(lines: list[list[str]], path: PathLike) -> _TagColumn:
     width = len(lines[0])
     columns = [_TagColumn.at(place, lines) for place in range(1 - width, 0)]
-    columns = [c for c in columns if 2 * sum(map(bool, map(c.tag, lines))) > len(lines)]
+    columns = [column for column in columns if column.share > 0.5]
     layers = [column for column in columns if not column.holds_chunks]
     layers = layers or [column for column in columns if column.place == -1]
     if not layers:
         raise WordspectraError(
-            f"{path} has no column of entity tags: they must be names such as O, B-PER and I-PER"
+            f"{path} has no column of entity tags after its tokens: they must be names such as O, "
+            "B-PER and I-PER; name any other column with --label-column"
         )
     chosen = next((layer for layer in layers if len(layer.standard) > 1), layers[0])
     if len(layers) > 1:

@@ -1,23 +1,21 @@
 """Texts with a label each: tables, fastText's lines, `label text` lines, or a folder a class."""
 
+import io
 import re
-import tarfile
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePath, PurePosixPath
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.text.tables import Column, Table, is_table, open_table
-from wordspectra.formats.text.textfile import (
-    ENCODING,
-    content_suffix,
-    decode,
-    open_bytes,
-    read_chunks,
-    read_text,
-)
-from wordspectra.runtime.atomic import PathLike
+from wordspectra.formats.text.kinds import ARCHIVES, Kind, identify
+from wordspectra.formats.text.litter import is_litter
+from wordspectra.formats.text.streams import Opener, Stream, archive_members
+from wordspectra.formats.text.table import Column, Table
+from wordspectra.formats.text.tables import is_table, read_table
+from wordspectra.formats.text.textfile import ENCODING, read_chunks
+from wordspectra.runtime.outputs import PathLike
 
 LabelledText = tuple[str, str]  # text, label
 
@@ -30,27 +28,35 @@ _SPLITS = {"train", "dev", "test"}
 _UNLABELLED_FOLDER = "unsup"  # IMDB's
 
 
+@dataclass(frozen=True)
+class _Columns:
+    """What the user has said of a table."""
+
+    text: Column | None
+    label: Column | None
+    header: bool | None
+
+
+_NO_COLUMNS = _Columns(None, None, None)
+
+
 def read_labelled(
     path: PathLike,
     *,
     split: str | None = None,
     column: Column | None = None,
     label_column: Column | None = None,
+    header: bool | None = None,
     encoding: str = ENCODING,
 ) -> list[LabelledText]:
     """The (text, label) pairs of a file or folder, in order; a folder's are in order of path.
 
-    `split` picks the train, dev or test folder, where a folder or tar archive has those.
+    `split` picks the train, dev or test folder, where a folder or an archive has those.
     """
-    pairs: Iterable[tuple[str, str]]
-    if Path(path).expanduser().is_dir():
-        pairs = _read_folder(Path(path).expanduser(), split, encoding)
-    elif content_suffix(path) in (".tar", ".tgz"):
-        pairs = _read_archive(path, split, encoding)
-    elif is_table(path) or column is not None or label_column is not None:
-        pairs = _read_table(path, column, label_column, encoding)
+    if (folder := Path(path).expanduser()).is_dir():
+        pairs = _read_folder(folder, split, encoding)
     else:
-        pairs = _read_lines(path, encoding)
+        pairs = _read_file(Stream(path, encoding), split, _Columns(column, label_column, header))
     examples = [(text.strip(), clean_label(label)) for text, label in pairs]
     examples = [example for example in examples if any(example)]
     if not any(character.isalpha() for text, _ in examples for character in text):
@@ -74,48 +80,56 @@ def clean_label(label: str) -> str:
     return str(int(number)) if number is not None and number.is_integer() else label
 
 
-def _label_of(relative: PurePath, split: str | None) -> str | None:
+def _label_of(relative: str, split: str | None) -> str | None:
     """The label of a file from its folders, or None if it is not one of the split's texts."""
-    *folders, name = relative.parts
+    folders = relative.split("/")[:-1]
     if folders and folders[0] in _SPLITS and folders.pop(0) != split:
         return None
-    hidden = any(part.startswith((".", "__MACOSX")) for part in relative.parts)
-    if not folders or hidden or name.lower() in ("thumbs.db", "desktop.ini"):
+    if not folders or folders[0] == _UNLABELLED_FOLDER or is_litter(relative):
         return None
-    return None if folders[0] == _UNLABELLED_FOLDER else folders[0]
+    return folders[0]
 
 
 def _read_folder(folder: Path, split: str | None, encoding: str) -> Iterator[LabelledText]:
     # Two steps, since rglob does not enter a class folder that is a link.
     for file in sorted(file for child in folder.iterdir() for file in child.rglob("*")):
-        if (label := _label_of(file.relative_to(folder), split)) and file.is_file():
+        if (label := _label_of(file.relative_to(folder).as_posix(), split)) and file.is_file():
             yield "".join(read_chunks(file, encoding)), label
 
 
-def _read_archive(path: PathLike, split: str | None, encoding: str) -> Iterator[LabelledText]:
-    unwanted = {_UNLABELLED_FOLDER, *_SPLITS} - {split}
-    contents = {}
-    try:
-        with open_bytes(path) as file, tarfile.open(fileobj=file, mode="r|") as archive:
-            for member in filter(tarfile.TarInfo.isfile, archive):
-                name = PurePosixPath(member.name)
-                if unwanted.isdisjoint(name.parts) and (content := archive.extractfile(member)):
-                    contents[name] = content.read()
-    except tarfile.TarError as error:
-        raise WordspectraError(f"{path} is damaged ({error}): copy or download it again") from None
-    roots = {name.parts[0] for name in contents if len(name.parts) > 1}
-    for name in sorted(contents):
-        inside = name.parts[1:] if len(roots) == 1 else name.parts
-        if inside and (label := _label_of(PurePosixPath(*inside), split)):
-            yield "".join(decode([contents[name]], f"{path}/{name}", encoding)), label
+def _read_file(stream: Stream, split: str | None, columns: _Columns) -> Iterator[LabelledText]:
+    kind = identify(stream)
+    if kind in ARCHIVES:
+        with archive_members(stream, None) as members:
+            yield from _read_archive(stream, members, split, columns)
+    elif kind in (Kind.JSON, Kind.PARQUET) or is_table(stream.name) or columns != _NO_COLUMNS:
+        yield from _read_table(stream, kind, columns)
+    elif kind == Kind.CONLL:
+        raise WordspectraError(f"{stream.name} has a tag for each token: give --task ner")
+    else:
+        yield from _read_lines(stream, kind)
 
 
-def _read_table(
-    path: PathLike, column: Column | None, label_column: Column | None, encoding: str
+def _read_archive(
+    archive: Stream, members: Mapping[str, Opener], split: str | None, columns: _Columns
 ) -> Iterator[LabelledText]:
-    names = [name for name in (column, label_column) if name is not None]
-    table = open_table(path, encoding=encoding, names=names)
-    for texts, labels in table.read(_positions(table, column, label_column)):
+    """One file, or a folder for each label."""
+    names = sorted((name for name in members if not is_litter(name)), key=PurePosixPath)
+    roots = {name.partition("/")[0] for name in names if "/" in name}
+    for name in names:
+        label = _label_of(name.partition("/")[2] if len(roots) == 1 else name, split)
+        if label or len(names) == 1:
+            member = Stream(f"{archive.name}/{name}", archive.encoding, members[name])
+            if label:
+                yield "".join(member.chunks()), label
+            else:
+                yield from _read_file(member, split, columns)
+
+
+def _read_table(stream: Stream, kind: Kind, columns: _Columns) -> Iterator[LabelledText]:
+    names = [name for name in (columns.text, columns.label) if name is not None]
+    table = read_table(stream, kind, names, columns.header)
+    for texts, labels in table.read(_positions(table, columns.text, columns.label)):
         yield from zip(texts, labels, strict=True)
 
 
@@ -151,17 +165,19 @@ def _positions(table: Table, column: Column | None, label_column: Column | None)
     return text, candidates[0]
 
 
-def _read_lines(path: PathLike, encoding: str) -> Iterable[LabelledText]:
-    numbered = enumerate(read_text(path, encoding).split("\n"), 1)
+def _read_lines(stream: Stream, kind: Kind) -> Iterable[LabelledText]:
+    path, content = stream.name, b"".join(stream.utf8())
+    numbered = enumerate(content.decode().split("\n"), 1)
     lines = {number: line.strip() for number, line in numbered if line.strip()}
+    if not lines:
+        raise WordspectraError(f"{path} is empty")
     if any(_PREFIX in line and _PREFIXED.search(line) for line in lines.values()):
         return [_fasttext_pair(line, f"{path}, line {number}") for number, line in lines.items()]
-    if next(iter(lines.values())).startswith(("{", "[")):
-        raise WordspectraError(f"{path} looks like JSON: give an object a line, in a .jsonl file")
     fields = [[*line.split(maxsplit=1), ""] for line in lines.values()]
     tabbed = 2 * sum("\t" in line for line in lines.values()) > len(lines)
     if tabbed or not _are_labels(Counter(label for label, *_ in fields)):
-        return _read_table(path, None, None, encoding)
+        again = Stream(path, opener=lambda: io.BufferedReader(io.BytesIO(content)))
+        return _read_table(again, kind, _NO_COLUMNS)
     return [(text, label) for label, text, *_ in fields]
 
 
