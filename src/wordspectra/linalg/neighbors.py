@@ -10,7 +10,8 @@ from wordspectra.linalg.norms import inverse_lengths, unit_rows
 from wordspectra.runtime.threads import blocks, ordered_map, single_threaded_blas, thread_count
 
 _FEW_QUERIES = 16
-_QUERY_BLOCK = 256
+_QUERY_BLOCKS = 32  # to share among threads, where that leaves each of a good size
+_SMALLEST_BLOCK, _LARGEST_BLOCK = 256, 1024
 _TILE_ROWS = 1024
 _FOLDS = 16
 _SPAN_VALUES = 1 << 22  # of the matrix, scaled once for all the queries
@@ -50,7 +51,8 @@ def top_k(
         return np.zeros((len(queries), k), np.int64), np.zeros((len(queries), k), np.float32)
     queries = unit_rows(queries).astype(np.float32, copy=False)
     left_out = left_out[:, np.argsort(left_out[0])]
-    searches = [_Search(queries, part, k, left_out) for part in blocks(len(queries), _QUERY_BLOCK)]
+    size = min(max(len(queries) // _QUERY_BLOCKS, _SMALLEST_BLOCK), _LARGEST_BLOCK)
+    searches = [_Search(queries, block, k, left_out) for block in blocks(len(queries), size)]
     spans = blocks(len(scales), _TILE_ROWS * max(_SPAN_VALUES // _TILE_ROWS // matrix.shape[1], 1))
 
     def rows_of(span: slice) -> Floats:

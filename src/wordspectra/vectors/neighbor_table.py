@@ -12,7 +12,7 @@ from wordspectra.vectors.search import Scope, Searcher
 from wordspectra.vectors.word_table import WordTable
 
 NEIGHBOR_TABLE = table_kind("a table of neighbours", "word", "rank", "neighbor", "similarity")
-_BATCH_WORDS = 1 << 13
+_BATCH_WORDS = 1 << 15
 _BATCH_ROWS = 1 << 20
 
 

@@ -15,15 +15,15 @@ _MOST_COMPOUNDS = 100_000  # their tokeniser takes seconds to load more
 def portable_rules(pooler: Pooler) -> TextRules:
     """Rules under which the plain mean of the weighted rows points where `embed` does."""
     tokenizer, words = pooler.tokenizer, pooler.vocabulary.words
-    pattern, compounds = tokenizer.pattern.pattern, []
+    pattern = tokenizer.pattern.pattern
     if getattr(tokenizer, "custom", False):
         warn("the tokeniser function cannot be exported: give the export its tokens, with spaces")
     if not pooler.has_rules:
         # An export cannot try a word both ways, so it keeps case if the vectors have any.
         tokenizer = Tokenizer(lowercase=not any(w[:1].isupper() and w[1:].islower() for w in words))
         pattern = _treebank_pattern(pattern, pooler.has_clitics)
-        odd = (w for w in words if len(w) > 1 and not tokenizer.pattern.fullmatch(w))
-        compounds = list(islice((w for w in odd if w.split() == [w]), _MOST_COMPOUNDS))
+    cut_up = (word for word in words if len(word) > 1 and not tokenizer.pattern.fullmatch(word))
+    compounds = list(islice((word for word in cut_up if word.split() == [word]), _MOST_COMPOUNDS))
     cut = {"Regex": _for_oniguruma(pattern)}
     steps = {
         "normalizer": {"type": "Sequence", "normalizers": _normalizers(tokenizer)},
