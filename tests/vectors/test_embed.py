@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from wordspectra import Embeddings, WordspectraError, WordspectraWarning, train
+from wordspectra.sklearn import TextEmbedder
 
 
 def test_a_text_is_the_weighted_mean_of_its_known_words(vectors):
@@ -55,5 +56,6 @@ def test_a_tokeniser_function_is_asked_for_again():
     vectors = train(texts, tokenizer=split, dim=2, min_count=1, method="hpca", two_sided=True)
     with pytest.raises(WordspectraError, match="tokenizer=function"):
         vectors.embed(texts)
-    embedded = vectors.embed(["東京|大学"], tokenizer=split)
-    assert embedded.any() and (embedded == vectors.embed([["東京", "大学"]])).all()
+    embedded = vectors.embed(["東京|大学\n京都"], tokenizer=split)
+    assert embedded.any() and (embedded == vectors.embed([["東京", "大学", "京都"]])).all()
+    assert (TextEmbedder(vectors, options={"tokenizer": split}).fit_transform(["東京|京都"])).any()

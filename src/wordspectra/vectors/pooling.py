@@ -69,7 +69,7 @@ class Pooler:
     def _string_splitter(self, splitter: Splitter | None) -> Splitter:
         if splitter is not None:
             return lambda text: chain.from_iterable(map(splitter, text.split("\n")))
-        return _ask_for_function if getattr(self.tokenizer, "custom", False) else str.split
+        return _ask_for_function if self.tokenizer.custom else str.split
 
     def _known_words(self, pieces: list[str]) -> tuple[Ints, Ints]:
         """The piece and the row of each known word. A known piece, as `c++`, stays whole."""

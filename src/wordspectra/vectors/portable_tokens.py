@@ -16,7 +16,7 @@ def portable_rules(pooler: Pooler) -> TextRules:
     """Rules under which the plain mean of the weighted rows points where `embed` does."""
     tokenizer, words = pooler.tokenizer, pooler.vocabulary.words
     pattern = tokenizer.pattern.pattern
-    if getattr(tokenizer, "custom", False):
+    if tokenizer.custom:
         warn("the tokeniser function cannot be exported: give the export its tokens, with spaces")
     if not pooler.has_rules:
         # An export cannot try a word both ways, so it keeps case if the vectors have any.
