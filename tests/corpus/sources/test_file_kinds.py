@@ -160,6 +160,8 @@ def test_zstandard_and_a_member_by_name(tmp_path):
     archive = saved(tmp_path, "a.zip", zipped({"a.txt": TEXT, "b.txt": "other words"}))
     for path in (tmp_path / "a.zst", archive / "a.txt"):
         assert token_lines(ws.encode(path)) == EXPECTED
+    archive.chmod(0o600)
+    assert ws.encode(archive / "a.txt").mode == 0o600
 
 
 def test_the_column_option_finds_a_table_under_any_name(tmp_path):
@@ -178,12 +180,14 @@ def test_the_column_option_finds_a_table_under_any_name(tmp_path):
         "<unk> words follow it",
         "{braces} are not always JSON",
         "3 4 are numbers\n5 6 and so on",
+        "12 7\n5 9 3\n4 4 1\n",
+        "I-1 B-2\n" * 9,
         "BZh is how this starts",
     ],
 )
 def test_text_that_starts_like_something_else_is_text(tmp_path, text):
     corpus = ws.encode(saved(tmp_path, "a", text), pretokenized=True)
-    assert token_lines(corpus) == [line.split() for line in text.split("\n")]
+    assert token_lines(corpus) == [line.split() for line in text.splitlines()]
 
 
 TOKENS = [["SKU-296", "whole milk", "c++"], ["SKU-296", "É"]]
@@ -228,6 +232,8 @@ def test_lists_of_tokens_are_kept_whole(tmp_path, name, content):
         ("a.json", json.dumps(RECORDS, indent=1)[:-9], "line 12 is not a JSON object"),
         ("a.jsonl", '{"id": "a1", "d": {"x": "b c", "y": "d e"}}', "it has id, d.x, d.y"),
         ("a.jsonl", "".join(f'{{"id": "a{n}", "n": 1}}\n' for n in range(9)), "it has id, n"),
+        ("u.data", "".join(f"1\t{n}\t3\t88125094{n}\n" for n in range(9)), "event log"),
+        ("a.tsv", "1\t2\t3\n4\n5\t6\n7\t8\t9\t1\n2\t5\n", "basket"),
         ("words.txt", "\n".join(TEXT.split() * 5), "one word a line"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
@@ -303,3 +309,5 @@ def test_json_does_not_depend_on_where_the_text_is_cut(records, indent, size):
 def test_the_encoding_option(tmp_path):
     path = saved(tmp_path, "a.txt", "café".encode("cp1252"))
     assert token_lines(ws.encode(path, encoding="latin-1")) == [["café"]]
+    page = saved(tmp_path, "a.html", HTML.format("latin-1"))
+    assert token_lines(ws.encode(page, encoding="utf-8")) == EXPECTED

@@ -11,6 +11,7 @@ from wordspectra.formats.text.headers import is_usual_name
 from wordspectra.formats.text.separators import find_separator, sample_rows, usual_width
 from wordspectra.formats.text.streams import Stream
 from wordspectra.formats.text.table import Table
+from wordspectra.formats.text.tables import is_table
 from wordspectra.options import Options
 from wordspectra.tokens import SEPARATOR, Tokenizer
 
@@ -83,7 +84,8 @@ def check_not_baskets(stream: Stream) -> None:
     ) > 0.75 * len(items)
     has_header = any(map(is_usual_name, rows[0]))
     # Single words with tabs between them are sessions, and are read rightly as text.
-    if words <= _ITEM_WORDS and not (is_prose or has_header or (separator == "\t" and words == 1)):
+    is_sessions = separator == "\t" and words == 1 and not is_table(stream.name)
+    if words <= _ITEM_WORDS and not (is_prose or has_header or is_sessions):
         raise WordspectraError(
             f"{stream.name} looks like a basket of items on each line: give {_option(separator)}; "
             "or to read it as text, --no-paragraphs"

@@ -87,18 +87,14 @@ def _item_pieces(items: Iterator[Any], source: Input, options: Options) -> Itera
     piece = piece_maker(first, source, options)
     are_texts = any(isinstance(item, str) for item in [i for i in first if not is_null(i)][:1])
     for batch in chain([first], batches):
-        for item in batch:
-            if are_texts != isinstance(item, str) or not isinstance(item, Iterable):
-                _check_item(item)
+        for item in (item for item in batch if not (are_texts and isinstance(item, str))):
+            is_list = isinstance(item, Iterable) and not isinstance(item, str)
+            if not is_null(item) and (are_texts or not is_list):
+                raise WordspectraError(
+                    "every item of a corpus must be a string, or every item a list of tokens or "
+                    f"of ids, but one is {item!r:.60}"
+                )
         yield piece(batch)
-
-
-def _check_item(item: Any) -> None:
-    if not is_null(item):
-        raise WordspectraError(
-            f"every item of a corpus must be a string, or every item a list of tokens or of ids, "
-            f"but one is {item!r:.60}"
-        )
 
 
 def _described_by_position(source: Input, options: Options) -> Iterator[Piece]:

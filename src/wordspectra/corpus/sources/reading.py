@@ -93,7 +93,8 @@ def _file_pieces(source: Input, stream: Stream, options: Options) -> Iterator[Pi
     if source.kind in MARKUP:
         from wordspectra.formats.text.markup import markup_text
 
-        texts = filter(None, markup_text(stream, Kind(source.kind)))
+        as_declared = options.get("encoding") is None and source.name != PYTHON
+        texts = filter(None, markup_text(stream, Kind(source.kind), as_declared))
         start = next(texts, "")
         utf8, margin = map(str.encode, chain([start], texts)), file_margin(start, options)
     elif source.kind == Kind.CONLL:
@@ -107,7 +108,7 @@ def _file_pieces(source: Input, stream: Stream, options: Options) -> Iterator[Pi
 
 def _basket_pieces(source: Input, stream: Stream, separator: str, header: bool) -> Iterator[Piece]:
     check_separator(stream, separator)
-    piece = Piece(DOCUMENT_END, source.name, "baskets", cut=True, unordered=True)
+    piece = Piece(DOCUMENT_END, source.name, "basket", cut=True, unordered=True)
     for number, block in enumerate(whole_lines(stream.chunks(), source.name)):
         if number == 0:  # the lines stay, blank, so that the others keep their numbers
             block = re.sub(r"\A(?:sep=.(\n))?" + ".*" * header, r"\1", block)

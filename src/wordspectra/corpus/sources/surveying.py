@@ -8,6 +8,7 @@ import os
 import stat
 from collections.abc import Iterator
 from functools import reduce
+from pathlib import Path
 from typing import Any
 
 from wordspectra.corpus.pieces import SAVED_CORPUS, Input, Skipped
@@ -88,7 +89,7 @@ def _described(name: str, siblings: set[str] | None, options: Options) -> Input:
         return Input(name, STREAM)  # what is read from a pipe is gone, so it is not examined yet
     stream = Stream(name, options.get("encoding") or ENCODING)
     size = status.st_size if status else url_size(name) if is_url(name) else 0
-    mode = status.st_mode & 0o777 if status else None
+    mode = status.st_mode & 0o777 if status else _archive_mode(name)
     if stream.in_place and stream.start[4:9] == b"\0\0\0\0{" and _is_saved_corpus(name, siblings):
         return Input(name, SAVED_CORPUS, size, mode=mode)
     kind, skipped = examined(stream, siblings, options)
@@ -110,6 +111,12 @@ def _described(name: str, siblings: set[str] | None, options: Options) -> Input:
     return described._replace(divisible=divisible, content=margin)
 
 
+def _archive_mode(name: str) -> int | None:
+    """The permissions of the archive whose member is named as `archive.zip/member`."""
+    archive = next((parent for parent in Path(name).parents if parent.is_file()), None)
+    return archive.stat().st_mode & 0o777 if archive else None
+
+
 def _is_saved_corpus(name: str, siblings: set[str] | None) -> bool:
     """A stored file that is named is taken for one, so that opening it can say what it is."""
     try:
@@ -120,7 +127,7 @@ def _is_saved_corpus(name: str, siblings: set[str] | None) -> bool:
 
 def _each_once(inputs: list[Input], options: Options) -> Iterator[Input]:
     """A file that has several names is read under the first that is no link."""
-    local = [each.name for each in inputs if each.mode is not None]
+    local = [each.name for each in inputs if each.size and each.mode is not None]
     if options.get("keep_repeats") or len(local) < 2:
         yield from inputs
         return

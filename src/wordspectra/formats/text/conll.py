@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
-_NUMBERED = r"\d+(?:[-.]\d+)?(?:\t[^\t\n]*){9,}"
-_TAGGED = r"\S+(?:[ \t]\S+){0,8}[ \t](?:O|[BIES]-[\w-]+)"
-_COMMENTS = r"(?:#[^\n]*\n|[ \t]*\n)*+"
-_START = re.compile(rf"{_COMMENTS}(?:(?=[10])(?:{_NUMBERED}\n)|(?:{_TAGGED}\n\s*+){{5}})")
-_NUMBERED_ROW = re.compile(_NUMBERED)
+_NUMBERED_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t\n]*){9,}")
+_TAGGED_ROW = re.compile(r"\S+(?:[ \t]\S+){0,8}[ \t](?:O|[BIES]-[A-Za-z][\w-]*)")
+_ROWS_LOOKED_AT = 6
 
 
 def is_conll(start: str) -> bool:
-    # A table of ten columns may start with a row number too, but has no blank line after a few.
-    return bool(_START.match(start)) and bool(re.search(r"\t_\t|[ \t](?:O|[BIES]-[\w-]+)\n", start))
+    lines = (line for line in start.split("\n", 500)[:-1] if line.strip() and line[0] != "#")
+    rows = list(islice(lines, _ROWS_LOOKED_AT))
+    if all(map(_NUMBERED_ROW.fullmatch, rows)):
+        return any("\t_\t" in row for row in rows)  # other tables may number their rows too
+    is_tagged = len(rows) == _ROWS_LOOKED_AT and all(map(_TAGGED_ROW.fullmatch, rows))
+    return is_tagged and len({len(row.split()) for row in rows[1:]}) == 1
 
 
 def conll_sentences(blocks: Iterable[str]) -> Iterator[str]:
@@ -28,6 +31,6 @@ def _word(row: str) -> str:
         number, form, _ = row.split("\t", 2)
         # A range such as 1-2 is followed by its parts, and 1.1 stands for an elided word.
         return f"{form} " if number.isdecimal() else ""
-    if row.startswith("-DOCSTART-") or (row.startswith("#") and not re.fullmatch(_TAGGED, row)):
+    if row.startswith("-DOCSTART-") or (row.startswith("#") and not _TAGGED_ROW.fullmatch(row)):
         return ""
     return f"{row.split()[0]} "

@@ -23,18 +23,22 @@ SEPARATORS = ",;\t|"
 
 _SAMPLE_CHARACTERS = 1 << 18
 _BATCH_CHARACTERS = 1 << 20
+_TIMESTAMP = re.compile(r"[89]\d{8}|1\d{9}(?:\d{3})?")  # since 1995, in seconds or milliseconds
 _FIELD_END = re.compile(rf"[{SEPARATORS}]")
 
 
 def is_delimited(start: str, columns: Sequence[str]) -> bool:
     """Whether a file is a table although its name does not say so.
 
-    It is if its header has a column of text, or if `columns` were asked for and it has some.
+    Its rows must be equally wide; and it must have a header, or be a log of ids and timestamps,
+    unless `columns` were asked for.
     """
     first = [cell.strip('" ').lower() for cell in _FIELD_END.split(start.partition("\n")[0][:999])]
     if any(column.lower() in first for column in columns):
         return True
-    if not columns and (sum(map(is_usual_name, first)) < 2 and ("text" not in first[1:])):
+    has_header = len(first) > 1 and ("text" in first or sum(map(is_usual_name, first)) > 1)
+    has_time = len(first) > 2 and any(map(_TIMESTAMP.fullmatch, first))
+    if not (columns or has_header or (has_time and " " not in "".join(first))):
         return False
     rows = sample_rows(start, find_separator(start, SEPARATORS))
     width, share = usual_width(rows[:-1] or rows)

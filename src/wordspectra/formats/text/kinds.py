@@ -84,6 +84,7 @@ _SIGNATURE = re.compile(
 _REFUSED_SUFFIXES = {
     ".tex": "LaTeX source",
     ".ipynb": "a notebook",
+    ".vrt": "a corpus in vertical format",
     ".svg": "an image",
     **dict.fromkeys((".srt", ".vtt"), "a file of subtitles"),
     **dict.fromkeys((".eml", ".mbox"), "mail with its headers"),
@@ -93,8 +94,9 @@ _XML_START = re.compile(r"\s*(?:<\?xml\b|<!DOCTYPE\b|<(?:TEI|teiCorpus)\b|<[\w:.
 # Not <s>, which language models' corpora put around each sentence.
 _FIRST_TAG = re.compile(r"\s*<(?!s>)([A-Za-z][\w:.-]*)(\s+[\w:.-]+=[\"'][^>]*)?>")
 _FLOAT = r"[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
-_VECTOR_ROW = rf"\S++(?=[-+\d ]*\.\d)(?: {_FLOAT}){{2,}}+ ?\n"
-_VECTORS = re.compile(rf"\d+ \d+ ?\n\S+(?: {_FLOAT})++ ?\n|(?:{_VECTOR_ROW}){{2}}")
+# Whole numbers alone are a session of ids. Only the first row of vectors may be all zeros.
+_VECTOR_ROW = rf"(?:\S++(?: 0)++ ?\n)?\S++(?=[-+\de ]*\.\d)(?: {_FLOAT}){{2,}}+ ?\n"
+_VECTORS = re.compile(rf"\d+ \d+ ?\n{_VECTOR_ROW}|(?:{_VECTOR_ROW}){{2}}")
 
 
 def identify(stream: Stream, columns: Sequence[str] = ()) -> Kind:

@@ -10,7 +10,6 @@ from lxml import etree
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.text.kinds import Kind
 from wordspectra.formats.text.streams import Stream
-from wordspectra.formats.text.textfile import ENCODING
 
 _DECLARED = re.compile(r"<(?:\?xml[^>]*encoding|meta[^>]*charset)\s*=\s*[\"']?([\w-]+)", re.I)
 _ENTITY = re.compile(r"&(\w+;)")
@@ -104,11 +103,14 @@ class _Text:
         return re.sub(r"\n\s*\n", "\n\n", text)
 
 
-def markup_text(stream: Stream, kind: Kind) -> Iterator[str]:
-    """The text of an HTML, XML or SGML file, cut anywhere. Of TEI, that of the body."""
+def markup_text(stream: Stream, kind: Kind, as_declared: bool) -> Iterator[str]:
+    """The text of an HTML, XML or SGML file, cut anywhere. Of TEI, that of the body.
+
+    With `as_declared`, an encoding that the file declares takes the place of the stream's.
+    """
     declared = _DECLARED.search(stream.sample[:2000])
     codec = webencodings.lookup(declared[1]) if declared else None
-    if codec and stream.encoding == ENCODING and not codec.name.startswith("utf-16"):
+    if codec and as_declared and not codec.name.startswith("utf-16"):
         stream.encoding = codec.codec_info.name
     text = _Text(kind == Kind.HTML)
     settings = {"target": text, "encoding": "utf-8", "no_network": True, "huge_tree": True}
