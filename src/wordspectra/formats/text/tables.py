@@ -14,8 +14,6 @@ from wordspectra.formats.text.table import Batch, Column, Table
 from wordspectra.formats.text.textfile import ENCODING, content_suffix, whole_lines
 from wordspectra.runtime.atomic import PathLike
 
-__all__ = ["Column", "Table", "is_table", "open_table", "read_table", "read_text_column"]
-
 
 def is_table(path: PathLike) -> bool:
     """Whether the name of a file says that it is a table."""
