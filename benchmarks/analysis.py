@@ -1,153 +1,179 @@
-"""Measure `compare`, `why` and the explorer, each through the command as a user runs it."""
+"""Measure `concordance`, `why`, `compare` and `axis`: their calibration, and their speed.
+
+NOVELS is a table with the columns year, author and text.
+"""
 
 import argparse
-import json
 import random
 import statistics
-import subprocess
 import tempfile
-import time
-from itertools import accumulate, pairwise
+from dataclasses import replace
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
+import numpy as np
 import polars as pl
 from measure import WORDSPECTRA, process_cost
+from scipy.stats import spearmanr
 
 import wordspectra as ws
+from wordspectra.analysis.comparison import estimate_changes
+from wordspectra.analysis.significance import false_discovery_rates
+from wordspectra.analysis.study import Study
 from wordspectra.corpus.tally import tally_words
 from wordspectra.tokens import Tokenizer
 
-PAIRS, TOP = 20, 50
+POLES = {
+    "3 seeds": ("he,him,man", "she,her,woman"),
+    "8 seeds": (
+        "he,him,himself,man,father,son,brother,boy",
+        "she,her,herself,woman,mother,daughter,sister,girl",
+    ),
+    "rich and poor": ("rich,wealthy,wealth,luxury", "poor,poverty,beggar"),
+}
+PERIODS = ("--by", "year", "--bins", "1860,1880,1900", "--unit", "author")
+SWAPPED, TOP = 20, 25
 
 
-def run_compare(a: Path, b: Path, *options: object) -> dict:
-    with tempfile.TemporaryFile("w+") as output:
-        cost = process_cost(WORDSPECTRA, "compare", a, b, "--json", *options, stdout=output)
-        output.seek(0)
-        result = json.load(output)
+def dealt(study: Study, groups: int, seed: int) -> Study:
+    """The samples of an undivided study, dealt at random into groups.
+
+    A sample's vectors do not depend on its group, so this spares training again for each deal.
+    """
+    (samples,) = study.samples
+    hands = np.array_split(np.random.default_rng(seed).permutation(len(samples.units)), groups)
+    order = np.concatenate(hands)
+    counts = np.zeros((len(study.space), groups), int)
+    for rows, block in zip(study.rows, study.blocks, strict=True):
+        for group, hand in enumerate(hands):
+            for uses in (block[sample].read() for sample in hand):
+                counts[rows.start + uses.rows, group] += uses.counts
+    return replace(
+        study,
+        by="deal",
+        names=list(map(str, range(groups))),
+        corpora=study.corpora * groups,
+        samples=[samples._replace(units=samples.units[hand]) for hand in hands],
+        counts=counts,
+        documents=counts,
+        blocks=[[block[sample] for sample in order] for block in study.blocks],
+        alignment=study.alignment._replace(origins=study.alignment.origins[order]),
+    )
+
+
+def deals(args: argparse.Namespace) -> None:
+    """Deal the authors at random: nothing should be flagged, and intervals should hold zero."""
+    study = ws.study(args.novels, unit="author", threads=args.threads)
+    flagged, compared = [], []
+    for seed in range(10):
+        p = estimate_changes(dealt(study, 4, seed), min_count=10).p
+        flagged.append(int(np.sum(false_discovery_rates(p) <= 0.05)))
+        compared.append(len(p))
     print(
-        f"{result['a']['word_count']:,} and {result['b']['word_count']:,} words: "
-        f"{cost.seconds:.1f} s, {cost.cpu_seconds:.1f} CPU s; "
-        f"{result['flagged']:,} of {result['compared']:,} words flagged "
-        f"({result['flagged'] / result['compared']:.2%})"
+        f"four groups: {flagged} flagged, {sum(flagged) / sum(compared):.4%} of {sum(compared):,}"
     )
-    return result
 
-
-def split_articles(args: argparse.Namespace) -> tuple[list[str], list[str]]:
-    """The lines of two parts of the corpus."""
-    lines = args.corpus.read_text(encoding="utf-8").split("\n")
-    rows = args.articles.read_text(encoding="utf-8").splitlines()
-    bounds = list(pairwise(accumulate((int(row.split("\t")[2]) for row in rows), initial=0)))
-    bounds = bounds[:: args.every]
-    if not args.in_order:
-        random.Random(args.seed).shuffle(bounds)
-    cut = int(len(bounds) * args.share)
-    a, b = (
-        [line for start, stop in sorted(part) for line in lines[start:stop]]
-        for part in (bounds[:cut], bounds[cut:])
-    )
-    return a, b
-
-
-def swap_words(lines: list[str], words: list[str]) -> list[str]:
-    """Exchange the first of `words` with the last, and so on inwards."""
-    partner, word = dict(zip(words, words[::-1], strict=True)), Tokenizer().pattern
-    touched = pl.Series(lines).str.contains_any(words, ascii_case_insensitive=True)
-    return [
-        word.sub(lambda found: partner.get(found[0].lower(), found[0]), line) if swap else line
-        for line, swap in zip(lines, touched, strict=True)
-    ]
+    spread = np.flatnonzero(study.documents[:, 0] >= 40)
+    for name, poles in POLES.items():
+        held = []
+        for seed in range(args.deals):
+            rows = random.Random(seed).sample(spread[100:].tolist(), 50)
+            axis = ws.axis(dealt(study, 2, seed), study.space.vocabulary.at(rows), poles=poles)
+            held += [each.low <= 0 <= each.high for each in axis.differences]
+        print(f"two groups, {name}: {np.mean(held):.1%} of {len(held):,} intervals hold zero")
 
 
 def planted(args: argparse.Namespace) -> None:
-    """Split a corpus by article, and compare the parts as they are, or with words swapped in one.
+    """Deal the authors into four groups, and exchange ten pairs of words in one of them."""
+    table, pattern = pl.read_csv(args.novels), Tokenizer().pattern
+    by_rank = tally_words(ws.encode(table), min_count=10).words[slice(*args.ranks)]
+    for seed in range(args.deals):
+        draw = random.Random(seed)
+        authors = sorted(set(table["author"]))
+        group_of = {
+            name: "abcd"[n % 4] for n, name in enumerate(draw.sample(authors, len(authors)))
+        }
+        swapped: list[str] = []
+        while len(swapped) < SWAPPED:  # words that 20 novels use in lower case, and so no names
+            word = draw.choice(by_rank)
+            if word not in swapped and table["text"].str.contains(f" {word} ").sum() >= 20:
+                swapped.append(word)
+        partner = dict(zip(swapped, swapped[::-1], strict=True))
+        groups = [group_of[author] for author in table["author"]]
+        texts = [
+            pattern.sub(lambda m, p=partner: p.get(m[0].lower(), m[0]), text) if g == "a" else text
+            for g, text in zip(groups, table["text"], strict=True)
+        ]
+        changed = table.with_columns(group=pl.Series(groups), text=pl.Series(texts))
+        result = ws.compare(changed, by="group", unit="author", threads=args.threads)
+        found = [entry for entry in result.words[:TOP] if entry.word in partner]
+        print(
+            f"{len(found)} of {SWAPPED} in the top {TOP}, {sum(e.flagged for e in found)} flagged; "
+            f"{len(result.flagged)} flagged in all; missed:",
+            *sorted(partner.keys() - {entry.word for entry in found}),
+        )
 
-    Each part is one plain file, so `compare` is not told where the articles end.
-    """
-    lines_a, lines_b = split_articles(args)
+
+def repeats(args: argparse.Namespace) -> None:
+    """Random halves of a text's lines, with 5% of one half's lines repeated five more times."""
+    draw, lines = random.Random(0), args.text.read_text(encoding="utf-8").splitlines()
+    draw.shuffle(lines)
+    a, b = lines[::2], lines[1::2]
+    b += draw.sample(b, len(b) // 20) * 5
+    draw.shuffle(b)
+    print(ws.compare(["\n".join(a)], ["\n".join(b)], threads=args.threads))
+
+
+def semeval(args: argparse.Namespace) -> None:
+    """Spearman's correlation with graded change. The folder has old.txt, new.txt and gold.tsv."""
+    old, new, gold = (args.folder / name for name in ("old.txt", "new.txt", "gold.tsv"))
+    result = ws.compare(old, new, threads=args.threads)
+    change = {entry.word: entry.change for entry in result.words}
+    rows = [line.split("\t") for line in gold.read_text(encoding="utf-8").splitlines()]
+    pairs = [(change[row[0].lower()], float(row[1])) for row in rows if row[0].lower() in change]
+    score = spearmanr(*zip(*pairs, strict=True)).statistic
+    print(f"{score:.2f} on {len(pairs)} of {len(rows)} words")
+
+
+def speed(args: argparse.Namespace) -> None:
+    """Time each whole command on the saved corpus, as a median."""
     with tempfile.TemporaryDirectory() as folder:
-        a, b = Path(folder, "a.txt"), Path(folder, "b.txt")
-        a.write_text("\n".join(lines_a), encoding="utf-8")
-        if args.null:
-            b.write_text("\n".join(lines_b), encoding="utf-8")
-            first = run_compare(a, b, "--top", 10)["words"]
-            print("first:", *(f"{entry['word']} ({entry['change']:.2f})" for entry in first))
-            return
-        middling = tally_words(ws.encode(a), min_count=1).words[slice(*args.ranks)]
-        usable = [word for word in middling if word.isascii() and word.isalpha()]
-        swapped = random.Random(args.seed).sample(usable, 2 * PAIRS)
-        b.write_text("\n".join(swap_words(lines_b, swapped)), encoding="utf-8")
-        first = run_compare(a, b, "--top", TOP)["words"]
-    found = [entry for entry in first if entry["word"] in swapped]
-    flagged = sum(entry["flagged"] for entry in found)
-    print(f"{len(found)} of {len(swapped)} swapped words are in the top {TOP}; {flagged} flagged")
-    print("missed:", *sorted(set(swapped) - {entry["word"] for entry in found}))
-
-
-def compare(args: argparse.Namespace) -> None:
-    """Time a comparison, with every word and its neighbours written as JSON."""
-    for entry in run_compare(args.a, args.b)["words"][:TOP]:
-        near = (", ".join(entry[f"neighbors_{side}"]) for side in "ab")
-        figures = (entry[name] for name in ("word", "change", "low", "high", "count_a", "count_b"))
-        print(*figures, *near, sep=" | ")
-
-
-def why(args: argparse.Namespace) -> None:
-    """Time the whole command on a saved corpus, best of three."""
-    costs = [process_cost(WORDSPECTRA, "why", args.corpus, args.a, args.b) for _ in range(3)]
-    print(f"why {args.a} {args.b}: {min(cost.seconds for cost in costs):.2f} s")
-
-
-def explorer(args: argparse.Namespace) -> None:
-    """Time each kind of request over HTTP, from the first one on."""
-    words = random.Random(0).sample(ws.load(args.vectors).words, 30)
-    requests = {
-        "completion": [("complete", {"prefix": word[:2]}) for word in words],
-        "neighbours and map": [("view", {"word": word}) for word in words],
-        "analogy": [("view", {"a": words[0], "b": words[1], "c": word}) for word in words],
-        "misspelt word": [("view", {"word": f"{word}qx"}) for word in words],
-    }
-    command = [WORDSPECTRA, "explore", args.vectors, "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address, client = server.stdout.readline().strip(), build_opener(ProxyHandler({}))
-            for name, each in requests.items():
-                times = []
-                for path, query in each:
-                    started = time.perf_counter()
-                    client.open(f"{address}api/{path}?{urlencode(query)}").read()
-                    times.append(1000 * (time.perf_counter() - started))
-                print(f"{name}: median {statistics.median(times):.0f} ms, most {max(times):.0f} ms")
-        finally:
-            server.terminate()
+        corpus, kept = Path(folder, "corpus.safetensors"), Path(folder, "kept.safetensors")
+        process_cost(WORDSPECTRA, "encode", args.novels, "-o", corpus)
+        words = tally_words(ws.encode(corpus), min_count=10).words[500:1000:10]
+        commands = {
+            "concordance": ("concordance", corpus, "railway"),
+            "why": ("why", corpus, "railway", "coach"),
+            "compare": ("compare", corpus, *PERIODS, "-o", kept),
+            "compare, every word as JSON": ("compare", corpus, *PERIODS, "--json"),
+            "compare, a second word": ("compare", kept, "--word", "railway"),
+            "axis, 50 words": ("axis", corpus, *words, "--poles", *POLES["3 seeds"], *PERIODS),
+        }
+        budget = ("--memory", args.memory) if args.memory else ()
+        for name, command in commands.items():
+            costs = [process_cost(WORDSPECTRA, *command, *budget) for _ in range(args.runs)]
+            seconds = statistics.median(cost.seconds for cost in costs)
+            print(f"{name}: {seconds:.2f} s, {max(c.peak_bytes for c in costs) / 1e6:,.0f} MB")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--threads", type=int)
     subparsers = parser.add_subparsers(required=True)
 
-    def add(function, *paths):
+    def add(function, path):
         command = subparsers.add_parser(function.__name__, description=function.__doc__)
         command.set_defaults(function=function)
-        for name in paths:
-            command.add_argument(name, type=Path)
+        command.add_argument(path, type=Path)
         return command
 
-    command = add(planted, "corpus")
-    command.add_argument("articles", type=Path, help="TSV; column 3 has each article's line count")
-    command.add_argument("--null", action="store_true", help="swap nothing")
-    command.add_argument("--in-order", action="store_true", help="cut once, not at random")
-    command.add_argument("--share", type=float, default=0.5, help="of the articles, in part A")
-    command.add_argument("--every", type=int, default=1, help="use 1 article in N")
-    command.add_argument("--ranks", type=int, nargs=2, default=(2_000, 10_000), help="to swap")
-    command.add_argument("--seed", type=int, default=0)
-    add(compare, "a", "b")
-    command = add(why, "corpus")
-    command.add_argument("a")
-    command.add_argument("b")
-    add(explorer, "vectors")
+    add(deals, "novels").add_argument("--deals", type=int, default=40, help="for the axes")
+    command = add(planted, "novels")
+    command.add_argument("--ranks", type=int, nargs=2, default=(500, 3_000), help="to swap")
+    command.add_argument("--deals", type=int, default=3)
+    add(repeats, "text")
+    add(semeval, "folder")
+    command = add(speed, "novels")
+    command.add_argument("--memory")
+    command.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     arguments.function(arguments)

@@ -65,9 +65,9 @@ def test_a_phrase_is_found_across_the_edges_of_shards(shard_bytes):
 
 
 def test_a_version_1_corpus_shows_its_tokens():
-    found = ws.concordance(Path(__file__).parents[1] / "stored" / "corpus-1.safetensors", "the")
+    found = ws.concordance(Path(__file__).parents[1] / "stored" / "corpus-1.safetensors", "Café")
     assert found.passages and not any(each.verbatim for each in found.passages)
-    assert all(each.text[slice(*each.span)] == "the" for each in found.passages)
+    assert all(each.text[slice(*each.span)] == "café" for each in found.passages)
     assert "its tokens are shown" in found.lines()[0]
 
 

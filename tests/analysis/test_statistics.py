@@ -13,12 +13,12 @@ from wordspectra.analysis.significance import false_discovery_rates
 DIM = 16
 
 
-def estimate(vectors, groups, units=None, weights=None):
+def estimate(vectors, groups, units=None, counts=None):
     """`vectors` is (words, samples, DIM)."""
     words, samples, _ = vectors.shape
     units = np.arange(samples) if units is None else units
-    weights = np.ones((words, samples)) if weights is None else weights
-    uses = [Uses(np.arange(words), weights[:, n], vectors[:, n]) for n in range(samples)]
+    counts = np.ones((words, samples), int) if counts is None else counts
+    uses = [Uses(np.arange(words), counts[:, n], vectors[:, n]) for n in range(samples)]
     alignment = Alignment(np.zeros((samples, DIM), np.float32), floor=1.0)
     estimator = ChangeEstimator(groups, units, alignment, splits_of(groups.max() + 1, True), 1)
     batches = estimator(uses, 0, np.ones((words, groups.max() + 1), int))
@@ -38,10 +38,10 @@ def test_intervals_cover_and_noise_adds_no_change():
 @pytest.mark.parametrize("sizes", [(20, 20), (40, 8), (12, 12, 12, 12)])
 def test_p_values_are_not_too_small_under_uneven_noise(sizes):
     draw, groups = np.random.default_rng(1), np.repeat(np.arange(len(sizes)), sizes)
-    weights = draw.uniform(0.15, 1, (3000, len(groups)))
-    noise = draw.standard_t(5, (*weights.shape, DIM)) / np.arange(1, DIM + 1) ** 0.5
-    noise *= (1 + groups[:, None] % 2) / np.sqrt(weights)[..., None]
-    p = estimate(1 + noise, groups, weights=weights).p
+    counts = draw.integers(1, 20, (3000, len(groups)))
+    noise = draw.standard_t(5, (*counts.shape, DIM)) / np.arange(1, DIM + 1) ** 0.5
+    noise *= (1 + groups[:, None] % 2) * np.sqrt(0.2 + 1 / counts)[..., None]
+    p = estimate(1 + noise, groups, counts=counts).p
     assert 0.02 < (p < 0.05).mean() < 0.07 and (p < 0.002).mean() < 0.004
 
 

@@ -47,9 +47,9 @@ class Block:
 def word_means(samples: list[Uses], size: int, origins: Floats) -> tuple[Floats, Floats]:
     """Each word's weighted mean over all the samples, and the sum of its weights."""
     sums, totals = np.zeros((size, origins.shape[1]), np.float32), np.zeros(size, np.float32)
-    for (rows, weights, vectors), origin in zip(samples, origins, strict=True):
-        sums[rows] += weights[:, None] * (vectors - origin)
-        totals[rows] += weights
+    for uses, origin in zip(samples, origins, strict=True):
+        sums[uses.rows] += uses.weights[:, None] * (uses.vectors - origin)
+        totals[uses.rows] += uses.weights
     return sums / totals.clip(min=1e-9)[:, None], totals
 
 
@@ -57,8 +57,8 @@ def align(samples: list[Uses], size: int) -> Alignment:
     """Fit vector = word + sample to the commonest words, as in Tukey's median polish."""
     size = min(size, _COMMON_WORDS)
     common = [
-        Uses(rows[rows < size], weights[rows < size], vectors[rows < size].astype(np.float32))
-        for rows, weights, vectors in samples
+        Uses(rows[rows < size], counts[rows < size], vectors[rows < size].astype(np.float32))
+        for rows, counts, vectors in samples
     ]
     origins = np.zeros((len(samples), samples[0].vectors.shape[1]), np.float32)
     for rounds_left in reversed(range(_ROUNDS)):

@@ -8,7 +8,7 @@ import numpy as np
 
 from wordspectra.analysis import defaults
 from wordspectra.analysis.arguments import lone_file, refuse_settled
-from wordspectra.analysis.change import ChangeEstimator, Estimates, splits_of
+from wordspectra.analysis.change import ChangeEstimator, Estimates
 from wordspectra.analysis.comparison_file import KIND, read_comparison
 from wordspectra.analysis.groups import Bins, Group, Grouping
 from wordspectra.analysis.ranking import Comparison
@@ -112,10 +112,10 @@ def _two_groups(a: Text, b: Text, options: Options) -> tuple[Grouping, list[Corp
     return grouping, split_groups(joined(corpora, "the corpus"), grouping)
 
 
-def _compare(study: Study, min_count: int, false_discovery_rate: float) -> Comparison:
-    splits = splits_of(len(study.samples), study.ordered)
+def estimate_changes(study: Study, min_count: int) -> Estimates:
+    """For every word that can be compared, in the order of the vocabulary."""
     estimator = ChangeEstimator(
-        study.sample_groups, study.sample_units, study.alignment, splits, min_count
+        study.sample_groups, study.sample_units, study.alignment, study.splits, min_count
     )
     calls = [(b, r.start, study.counts[r]) for b, r in zip(study.blocks, study.rows, strict=True)]
     with single_threaded_blas(), stage("Testing", len(study.space), "words") as advance:
@@ -128,6 +128,11 @@ def _compare(study: Study, min_count: int, false_discovery_rate: float) -> Compa
         )
     columns = list(map(np.concatenate, zip(*batches, strict=True)))
     order = np.argsort(columns[0])
+    return Estimates(*(column[order] for column in columns))
+
+
+def _compare(study: Study, min_count: int, false_discovery_rate: float) -> Comparison:
+    estimates = estimate_changes(study, min_count)
     return Comparison(
         [
             Group(**vars(each), vectors=_group_vectors(study, n))
@@ -136,11 +141,11 @@ def _compare(study: Study, min_count: int, false_discovery_rate: float) -> Compa
         study.by,
         study.unit,
         false_discovery_rate,
-        [_split_name(split, study.names) for split in splits],
+        [_split_name(split, study.names) for split in study.splits],
         study.space.vocabulary,
         study.counts,
         study.documents,
-        Estimates(*(column[order] for column in columns)),
+        estimates,
         study.mode,
     )
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 KIND = "comparison"
 FORMAT_VERSION = 1
-_SETTINGS = ("by", "unit", "false_discovery_rate", "splits", "mode")
+_SETTINGS = ("by", "unit", "false_discovery_rate", "splits")
 
 
 def is_comparison_name(path: PathLike) -> bool:
@@ -56,6 +56,7 @@ def read_comparison(path: PathLike) -> dict[str, Any]:
         return {
             **{name: header[name] for name in _SETTINGS},
             **container.group("words"),
+            "mode": Path(path).stat().st_mode & 0o777,
             "groups": groups,
             "vocabulary": vocabulary,
             "estimates": Estimates(**container.group("estimates")),

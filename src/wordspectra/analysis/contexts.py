@@ -33,15 +33,16 @@ UNKNOWN, BREAK = -1, -2
 
 
 class Uses(NamedTuple):
-    """The words of a block that one sample uses, with a weight and a vector for each.
-
-    The weight grows with the number of uses and levels off at 1, so that no one text can stand for
-    its group.
-    """
+    """The words of a block that one sample uses, with a count and a vector for each."""
 
     rows: Ints
-    weights: Floats
+    counts: Ints
     vectors: Floats
+
+    @property
+    def weights(self) -> Floats:
+        """They level off at 1, so that no one text can stand for its group."""
+        return np.divide(self.counts, self.counts + _HALF_WEIGHT_USES, dtype=np.float32)
 
 
 class _Dealt(NamedTuple):
@@ -104,10 +105,9 @@ class ContextAverager:
             _add_contexts(stream, slots, self.table, self.weights, sums)
             has_context[span] = sums[:, -1] > 0
             vectors[span] = np.divide(sums[:, :-1], sums[:, -1:].clip(min=1), dtype=np.float32)
-        weights = (counts / (counts + _HALF_WEIGHT_USES)).astype(np.float32)
         for block in self.rows:
             inside = np.flatnonzero(has_context & (rows >= block.start) & (rows < block.stop))
-            yield Uses(rows[inside] - block.start, weights[rows[inside]], vectors[inside])
+            yield Uses(rows[inside] - block.start, counts[rows[inside]], vectors[inside])
 
 
 def count_uses(corpus: Corpus, words: StringTable) -> Ints:

@@ -19,14 +19,13 @@ if TYPE_CHECKING:
     from wordspectra.analysis.concordance import Concordance
     from wordspectra.analysis.findings import Evidence
     from wordspectra.analysis.positions import Axis
-    from wordspectra.analysis.ranking import Comparison, WordChange
+    from wordspectra.analysis.ranking import Comparison, GroupUse, WordChange
 
 _WIDTH, _TALLEST = 6.5, 40  # inches
 _NEIGHBORS = 8
 # Okabe and Ito's colours. Each has a marker too, for print in grey.
 _COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "oDs^vPX"
-_LONGEST_LABEL = 30
 _MOST_TICKS = 30
 
 
@@ -47,25 +46,27 @@ def draw_courses(
 ) -> None:
     """A panel for each word, with a row for each group."""
     names = _group_labels([group.name for group in comparison.groups], labels)
-    height = 0.7 + len(entries) * (0.45 + 0.3 * len(names))
-    with _figure(path, height, labels) as figure:
+    with _figure(path, 0.7 + len(entries) * (0.45 + 0.3 * len(names)), labels) as figure:
         panels = figure.subplots(len(entries), sharex=True, squeeze=False)[:, 0]
         for panel, entry in zip(panels, entries, strict=True):
+            fill = "white"  # for the group that the others are measured from
             for row, use in enumerate(comparison.course(entry.word)):
                 if use.change is not None:
-                    panel.plot([use.low, use.high], [row, row], color=_COLORS[0], linewidth=1.2)
-                    panel.plot(use.change, row, "o", color=_COLORS[0], markersize=4.5)
-                beside = {"xy": (1, row), "xycoords": panel.get_yaxis_transform(), "fontsize": 8}
-                beside["textcoords"] = "offset points"
-                near = textwrap.shorten(", ".join(map(_label, use.neighbors)), 52, placeholder="")
-                panel.annotate(
-                    near.rstrip(",") or "too few uses", xytext=(8, 1), style="italic", **beside
-                )
-                uses = f"{counted(use.uses, 'use')} in {counted(use.documents, 'document')}"
-                panel.annotate(uses, xytext=(8, -8), color="0.35", **beside | {"fontsize": 7})
+                    panel.hlines(row, use.low, use.high, color=_COLORS[0], linewidth=1.2)
+                    panel.plot(use.change, row, markerfacecolor=fill, **_series(0))
+                    fill = _COLORS[0]
+                _annotate_use(panel, row, use)
             _name_rows(panel, names)
             panel.set_title(_verdict(entry), loc="left", fontsize=9)
-        panels[-1].set_xlabel("change from the first group, with 95% interval")
+        panels[-1].set_xlabel("change from the open circle, with 95% interval")
+
+
+def _annotate_use(panel: Any, row: int, use: "GroupUse") -> None:
+    near = textwrap.shorten(", ".join(map(_label, use.neighbors)), 52, placeholder="").rstrip(",")
+    uses = f"{counted(use.uses, 'use')} in {counted(use.documents, 'document')}"
+    beside = {"xycoords": panel.get_yaxis_transform(), "textcoords": "offset points"}
+    panel.annotate(near, (1, row), (8, 1), style="italic", fontsize=8, **beside)
+    panel.annotate(uses, (1, row), (8, -8 if near else -2), color="0.35", fontsize=7, **beside)
 
 
 def draw_pair(
@@ -111,7 +112,7 @@ def draw_axis(axis: "Axis", path: PathLike, labels: Labels) -> None:
     words = sorted(scores, key=lambda word: (word in axis.against, np.mean(scores[word])))
     groups = [group.name for group in axis.groups] if axis.by else [None]
     names = _group_labels([name or "" for name in groups], labels)
-    with _figure(path, 1.1 + len(words) * (0.14 + 0.06 * len(groups)), labels) as figure:
+    with _figure(path, 1.3 + len(words) * (0.14 + 0.06 * len(groups)), labels) as figure:
         panel = figure.subplots()
         for number, (group, name) in enumerate(zip(groups, names, strict=True)):
             own = [each for each in axis.words if each.group == group]
@@ -124,8 +125,10 @@ def draw_axis(axis: "Axis", path: PathLike, labels: Labels) -> None:
         panel.axvline(0, color="0.4", linewidth=0.7, zorder=1)
         if second := sum(word in axis.against for word in words):
             panel.axhline(len(words) - second - 0.5, color="0.4", linewidth=0.7, linestyle="--")
-        first, last = (_label(", ".join(pole)) for pole in axis.poles)
-        panel.set_xlabel(f"← {first}          score, with 95% interval          {last} →")
+        first, last = (_label(", ".join(pole), longest=40) for pole in axis.poles)
+        panel.set_title(f"← {first}", loc="left", fontsize=8)
+        panel.set_title(f"{last} →", loc="right", fontsize=8)
+        panel.set_xlabel("difference of mean cosines, with 95% interval")
         if axis.by:
             _legend(figure, panel)
 
@@ -220,7 +223,7 @@ def _verdict(entry: "WordChange") -> str:
     )
 
 
-def _label(text: str) -> str:
+def _label(text: str, longest: int = 30) -> str:
     """Control codes cannot be drawn, and would make an SVG file unreadable."""
     text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 3]}..."
+    return text if len(text) <= longest else f"{text[: longest - 3]}..."

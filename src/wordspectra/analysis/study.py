@@ -10,11 +10,12 @@ import numpy as np
 
 from wordspectra.analysis import defaults
 from wordspectra.analysis.alignment import Alignment, Block, align, word_means
+from wordspectra.analysis.change import splits_of
 from wordspectra.analysis.contexts import ContextAverager, Uses, count_uses
 from wordspectra.analysis.groups import Bins, Grouping, GroupSize, bin_edges, divide
 from wordspectra.analysis.samples import Samples, cut_samples, document_ranks
 from wordspectra.analysis.significance import FEWEST_SAMPLES
-from wordspectra.arrays import Floats, Ints
+from wordspectra.arrays import Flags, Floats, Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import Strings, StringTable
 from wordspectra.corpus.reading import joined, read_corpus
@@ -88,6 +89,10 @@ class Study:
     @property
     def workers(self) -> Workers:
         return self.corpora[0].workers
+
+    @property
+    def splits(self) -> Flags:
+        return splits_of(len(self.names), self.ordered)
 
     @cached_property
     def sample_groups(self) -> Ints:

@@ -61,13 +61,13 @@ class Results:
         """Write the files. The output takes the place of the lines, unless `printed`."""
         if self.output:
             result.save(self.output, force=self.force)
+        if self.figure:
+            result.plot(self.figure, force=self.force, **self.labels)
         if self.json:
             show_json(result.to_dict())
         elif printed or not self.output:
             for line in result.lines():
                 show(line)
-        if self.figure:
-            result.plot(self.figure, force=self.force, **self.labels)
         if written := " and ".join(filter(None, (self.output, self.figure))):
             note(f"Wrote {written}")
 
