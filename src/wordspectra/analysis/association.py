@@ -55,8 +55,10 @@ class Cosines(NamedTuple):
         # Poles of one length are resampled as pairs, which is valid whether or not they match.
         for drawn in [second - first] if len(first) == len(second) else [first, second]:
             if len(drawn) > 1:
-                # Seeds also disagree through the noise of the text, which is counted already.
+                # Seeds also disagree through the noise of the text, which is counted already. A
+                # spread within one standard error of that is taken to be no more than noise.
                 noise = (drawn @ moves).var(axis=1, ddof=1).sum(axis=1)
+                noise *= 1 + np.sqrt(2 / (len(drawn) - 1))
                 spread = (values @ drawn.T).var(axis=1, ddof=1)
                 variances.append((spread - noise).clip(min=0) / len(drawn))
                 freedoms.append(np.full(len(values), len(drawn) - 1))

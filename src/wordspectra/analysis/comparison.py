@@ -156,6 +156,8 @@ def _group_vectors(study: Study, group: int) -> Embeddings:
     matrix = project_words(study.space, corpus)
     fewest = min(study.min_count, study.counts.max(axis=0).min())
     rows = np.flatnonzero((counts >= fewest) & matrix.any(axis=1))
+    if not len(rows):
+        raise WordspectraError(f"{study.names[group]} has too few words to learn from: give more text")
     rows = rows[np.argsort(-counts[rows], kind="stable")]
     shared = (study.counts >= fewest).all(axis=1)
     centre = matrix[shared if shared.any() else rows].mean(axis=0)

@@ -29,6 +29,7 @@ _COMMON = 5e-4  # a context of frequency f above this has the weight sqrt(_COMMO
 _HALF_WEIGHT_USES = 5
 _BLOCK_CELLS = 150_000
 _WORDS_AT_ONCE = 1 << 15
+_LANES = 16  # of 16 bits, in a vector register
 UNKNOWN, BREAK = -1, -2
 
 
@@ -55,12 +56,13 @@ class _Dealt(NamedTuple):
 @dataclass(frozen=True)
 class ContextAverager:
     """Attributes:
-    table: For each context, its weight times its vector, and last the weight itself.
+    table: For each context, its weight and then that times its vector, padded with zeros.
     weights: By distance from the word.
     rows: The words of each block.
     """
 
     table: Array
+    dim: int
     weights: Array
     rows: list[slice]
 
@@ -70,11 +72,12 @@ class ContextAverager:
         weights = Window(window, window, tapered=True).weights().astype(np.int16)
         scale = np.iinfo(np.int16).max // (2 * int(weights.sum()))  # a whole window fits in 16 bits
         chances = np.minimum(1, np.sqrt(_COMMON * space.counts.sum() / space.counts))
-        table = np.pad(space.matrix, [(0, 0), (0, 1)], constant_values=1)
-        table *= scale * chances[:, None]
+        table = np.zeros((len(space) + 1, -(-(space.dim + 1) // _LANES) * _LANES), np.int16)
+        table[:-1, 0] = np.rint(scale * chances)
+        table[:-1, 1 : space.dim + 1] = np.rint(space.matrix * table[:-1, :1])
         block_of = np.cumsum(np.minimum(space.counts, sample_count)) // _BLOCK_CELLS
         edges = [0, *(np.flatnonzero(np.diff(block_of)) + 1).tolist(), len(space)]
-        return cls(table.round().astype(np.int16), weights, [slice(*e) for e in pairwise(edges)])
+        return cls(table, space.dim, weights, [slice(*e) for e in pairwise(edges)])
 
     def uses(self, corpus: Corpus, samples: Samples, words: StringTable) -> list[list[Handle]]:
         """For each sample of a group, its `Uses` of each block."""
@@ -96,15 +99,15 @@ class ContextAverager:
         counts = np.zeros(len(self.table), np.int64)
         _count_words(stream, counts)
         rows = np.flatnonzero(counts)
-        vectors = np.empty((len(rows), self.table.shape[1] - 1), np.float16)
+        vectors = np.empty((len(rows), self.dim), np.float16)
         has_context = np.empty(len(rows), bool)
         for span in blocks(len(rows), _WORDS_AT_ONCE):
             slots = np.full(len(self.table), -1, np.int32)
             slots[rows[span]] = np.arange(len(rows[span]))
             sums = np.zeros((len(rows[span]), self.table.shape[1]), np.int64)
             _add_contexts(stream, slots, self.table, self.weights, sums)
-            has_context[span] = sums[:, -1] > 0
-            vectors[span] = np.divide(sums[:, :-1], sums[:, -1:].clip(min=1), dtype=np.float32)
+            has_context[span] = sums[:, 0] > 0
+            vectors[span] = np.divide(sums[:, 1 : self.dim + 1], sums[:, :1].clip(min=1), dtype=np.float32)
         for block in self.rows:
             inside = np.flatnonzero(has_context & (rows >= block.start) & (rows < block.stop))
             yield Uses(rows[inside] - block.start, counts[rows[inside]], vectors[inside])
@@ -178,21 +181,21 @@ def _count_documents(ids: Ints, numbers: Ints, document: int, seen_in: Ints, cou
 
 @kernel
 def _add_contexts(stream: Ints, slots: Ints, table: Array, weights: Array, sums: Ints) -> None:
-    """The stream starts and ends with a break."""
-    window = np.empty(table.shape[1], np.int16)
+    """The stream starts and ends with a break. The table's last row is zero."""
+    window, nothing = np.empty(table.shape[1], np.int16), len(table) - 1
     for i in range(len(stream)):
         if stream[i] < 0 or slots[stream[i]] < 0:
             continue
         window[:] = 0
-        for step in (-1, 1):
-            for distance in range(len(weights)):
-                context = stream[i + step * (distance + 1)]
-                if context < UNKNOWN:
-                    break
-                if context > UNKNOWN:
-                    vector, weight = table[context], weights[distance]
-                    for k in range(len(window)):
-                        window[k] += weight * vector[k]
-        total = sums[slots[stream[i]]]
+        left = right = UNKNOWN
+        for distance in range(len(weights)):
+            left = BREAK if left == BREAK else stream[i - 1 - distance]
+            right = BREAK if right == BREAK else stream[i + 1 + distance]
+            before = np.uint32(nothing if left < 0 else left)
+            after = np.uint32(nothing if right < 0 else right)
+            weight = weights[distance]
+            for k in range(len(window)):
+                window[k] += weight * (table[before, k] + table[after, k])
+        slot = np.uint32(slots[stream[i]])
         for k in range(len(window)):
-            total[k] += window[k]
+            sums[slot, k] += window[k]

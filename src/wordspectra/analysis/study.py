@@ -197,7 +197,7 @@ def study_groups(
     )
     whole = joined(corpora, "the corpus")
     words = tally_words(whole, min_count=shape.min_count)
-    dim = min(shape.dim, max(len(words) // _WORDS_PER_DIMENSION, 1))
+    dim = min(shape.dim, len(words), max(len(words) // _WORDS_PER_DIMENSION, 2))
     space = Method(window=shape.window, spelling=False).fit(whole, words, dim)
 
     table = StringTable(len(words))
