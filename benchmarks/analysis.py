@@ -17,8 +17,8 @@ from scipy.stats import spearmanr
 
 import wordspectra as ws
 from wordspectra.analysis.comparison import estimate_changes
+from wordspectra.analysis.measurements import Study
 from wordspectra.analysis.significance import false_discovery_rates
-from wordspectra.analysis.study import Study
 from wordspectra.corpus.tally import tally_words
 from wordspectra.tokens import Tokenizer
 
@@ -39,9 +39,8 @@ def dealt(study: Study, groups: int, seed: int) -> Study:
 
     A sample's vectors do not depend on its group, so this spares training again for each deal.
     """
-    (samples,) = study.samples
-    hands = np.array_split(np.random.default_rng(seed).permutation(len(samples.units)), groups)
-    order = np.concatenate(hands)
+    order = np.random.default_rng(seed).permutation(len(study.sample_groups))
+    hands = np.array_split(order, groups)
     counts = np.zeros((len(study.space), groups), int)
     for rows, block in zip(study.rows, study.blocks, strict=True):
         for group, hand in enumerate(hands):
@@ -50,9 +49,8 @@ def dealt(study: Study, groups: int, seed: int) -> Study:
     return replace(
         study,
         by="deal",
-        names=list(map(str, range(groups))),
-        corpora=study.corpora * groups,
-        samples=[samples._replace(units=samples.units[hand]) for hand in hands],
+        groups=[replace(study.groups[0], name=str(group)) for group in range(groups)],
+        sample_groups=np.repeat(range(groups), list(map(len, hands))),
         counts=counts,
         documents=counts,
         blocks=[[block[sample] for sample in order] for block in study.blocks],

@@ -21,7 +21,7 @@ from wordspectra.runtime.progress import showing_progress
 from wordspectra.vectors.embeddings import Embeddings, load
 
 if TYPE_CHECKING:
-    from wordspectra.analysis.study import Study
+    from wordspectra.analysis.measurements import Study
 
 Words = str | Iterable[str]
 _ROWS_TO_RECOGNISE = 20
@@ -89,12 +89,13 @@ def axis(
             refuse_settled("vectors, which have no documents", **shape, **options)
             return Placer(vectors, None).place(typed)
 
-        from wordspectra.analysis.study import Study, study
+        from wordspectra.analysis.measurements import Study  # these load Numba
+        from wordspectra.analysis.study import study
 
         if isinstance(corpus, Study):
             refuse_settled("a study", **shape, **options)
         else:
-            corpus = study(corpus, **shape, **options)  # type: ignore[arg-type]
+            corpus = study(corpus, **shape, **options)
         return Placer(corpus.space, corpus).place(typed)
 
 

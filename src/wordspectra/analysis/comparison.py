@@ -8,18 +8,18 @@ import numpy as np
 
 from wordspectra.analysis import defaults
 from wordspectra.analysis.arguments import lone_file, refuse_settled
-from wordspectra.analysis.change import ChangeEstimator, Estimates
+from wordspectra.analysis.change import ChangeEstimator, Estimates, splits_of
 from wordspectra.analysis.comparison_file import KIND, read_comparison
 from wordspectra.analysis.groups import Bins, Group, Grouping
+from wordspectra.analysis.measurements import Study
 from wordspectra.analysis.ranking import Comparison
 from wordspectra.analysis.significance import FEWEST_SAMPLES
-from wordspectra.analysis.study import Space, Study, split_groups, study, study_groups
+from wordspectra.analysis.study import Space, study, study_groups
 from wordspectra.arrays import Flags
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.reading import joined, read_corpus
 from wordspectra.corpus.sources import as_paths
 from wordspectra.errors import WordspectraError
-from wordspectra.factorization.projections import project_words
 from wordspectra.formats.container import container_kind
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.options import Options, Resources, Text, only, takes_options
@@ -96,7 +96,7 @@ def compare(
         return _compare(a, min_count, false_discovery_rate)
 
 
-def _two_groups(a: Text, b: Text, options: Options) -> tuple[Grouping, list[Corpus]]:
+def _two_groups(a: Text, b: Text, options: Options) -> tuple[Corpus, Grouping]:
     workers = LocalWorkers(**only(Resources, options))
     corpora = [read_corpus(text, options, keep="metadata", workers=workers) for text in (a, b)]
     if corpora[0].tokenizer != corpora[1].tokenizer:
@@ -109,13 +109,14 @@ def _two_groups(a: Text, b: Text, options: Options) -> tuple[Grouping, list[Corp
         for text, letter in zip((a, b), "AB", strict=True)
     ]
     grouping = Grouping(None, names, np.repeat([0, 1], [each.document_count for each in corpora]))
-    return grouping, split_groups(joined(corpora, "the corpus"), grouping)
+    return joined(corpora, "the corpus"), grouping
 
 
 def estimate_changes(study: Study, min_count: int) -> Estimates:
     """For every word that can be compared, in the order of the vocabulary."""
+    splits = splits_of(len(study.groups), study.ordered)
     estimator = ChangeEstimator(
-        study.sample_groups, study.sample_units, study.alignment, study.splits, min_count
+        study.sample_groups, study.sample_units, study.alignment, splits, min_count
     )
     calls = [(b, r.start, study.counts[r]) for b, r in zip(study.blocks, study.rows, strict=True)]
     with single_threaded_blas(), stage("Testing", len(study.space), "words") as advance:
@@ -133,6 +134,7 @@ def estimate_changes(study: Study, min_count: int) -> Estimates:
 
 def _compare(study: Study, min_count: int, false_discovery_rate: float) -> Comparison:
     estimates = estimate_changes(study, min_count)
+    splits = splits_of(len(study.groups), study.ordered)
     return Comparison(
         [
             Group(**vars(each), vectors=_group_vectors(study, n))
@@ -141,29 +143,28 @@ def _compare(study: Study, min_count: int, false_discovery_rate: float) -> Compa
         study.by,
         study.unit,
         false_discovery_rate,
-        [_split_name(split, study.names) for split in study.splits],
+        [_split_name(split, study.names) for split in splits],
         study.space.vocabulary,
         study.counts,
         study.documents,
         estimates,
-        study.mode,
+        study.sources,
     )
 
 
 def _group_vectors(study: Study, group: int) -> Embeddings:
-    """Placed by the group's own contexts, less what all its words share, which is its genre."""
-    corpus, counts = study.corpora[group], study.counts[:, group]
-    matrix = project_words(study.space, corpus)
-    fewest = min(study.min_count, study.counts.max(axis=0).min())
+    """Of the words that the group uses enough, its commonest first."""
+    matrix, counts = study.group_vectors(group), study.counts[:, group]
+    fewest = int(min(study.min_count, study.counts.max(axis=0).min()))
     rows = np.flatnonzero((counts >= fewest) & matrix.any(axis=1))
     if not len(rows):
-        raise WordspectraError(f"{study.names[group]} has too few words to learn from: give more text")
+        raise WordspectraError(f"{study.names[group]} has too few words: give more text")
     rows = rows[np.argsort(-counts[rows], kind="stable")]
-    shared = (study.counts >= fewest).all(axis=1)
-    centre = matrix[shared if shared.any() else rows].mean(axis=0)
     words = Vocabulary(study.space.vocabulary.at(rows.tolist()), counts[rows])
-    settings = {**study.space.settings, "min_count": int(fewest), "corpus_words": corpus.word_count}
-    return Embeddings(words, unit_rows(matrix[rows] - centre), settings=settings)
+    settings = {name: study.space.settings[name] for name in ("tokenizer", "window")}
+    settings |= {"method": "compare", "min_count": fewest}
+    settings["corpus_words"] = study.groups[group].word_count
+    return Embeddings(words, unit_rows(matrix[rows]), settings=settings)
 
 
 def _split_name(split: Flags, names: list[str]) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from wordspectra.analysis.change import Estimates
 from wordspectra.analysis.groups import Group
+from wordspectra.analysis.results import Sources
 from wordspectra.formats.container import grouped, read_container, write_container
 from wordspectra.formats.stored_arrays import damaged
 from wordspectra.runtime.outputs import PathLike
@@ -56,7 +57,7 @@ def read_comparison(path: PathLike) -> dict[str, Any]:
         return {
             **{name: header[name] for name in _SETTINGS},
             **container.group("words"),
-            "mode": Path(path).stat().st_mode & 0o777,
+            "sources": Sources([], Path(path).stat().st_mode),
             "groups": groups,
             "vocabulary": vocabulary,
             "estimates": Estimates(**container.group("estimates")),

@@ -8,7 +8,7 @@ import numpy as np
 from wordspectra.analysis import defaults
 from wordspectra.analysis.figures import Labels, draw_rates
 from wordspectra.analysis.passages import Passage, evenly, find
-from wordspectra.analysis.results import Result, Table, columns_of
+from wordspectra.analysis.results import Result, Sources, Table, columns_of
 from wordspectra.analysis.samples import document_lengths
 from wordspectra.arrays import Ints
 from wordspectra.corpus.pieces import Value
@@ -18,7 +18,7 @@ from wordspectra.corpus.shards import DOCUMENT, Shard
 from wordspectra.errors import require_at_least
 from wordspectra.formats.results import table_kind
 from wordspectra.options import Options, Text, takes_options
-from wordspectra.runtime.outputs import Output, PathLike
+from wordspectra.runtime.outputs import PathLike
 from wordspectra.vectors.neighbor_lists import html_table
 
 _COLUMNS = ("left", "match", "right", "text", "source", "record", "line")
@@ -43,7 +43,7 @@ class Concordance(Result):
     values: list[Value] | None
     uses: Ints
     lengths: Ints
-    mode: int
+    sources: Sources
 
     @property
     def count(self) -> int:
@@ -79,7 +79,7 @@ class Concordance(Result):
 
     def plot(self, path: PathLike, *, force: bool = False, **labels: Unpack[Labels]) -> None:
         """Draw the word's rate in each document, against `by`, to a .png, .svg or .pdf file."""
-        draw_rates(self, Output(path, force=force), labels)
+        draw_rates(self, self.sources.output(path, force), labels)
 
     def __repr__(self) -> str:
         return f"<Concordance: {len(self.passages):,} of {self.count:,} uses of {self.word!r}>"
@@ -147,7 +147,9 @@ def concordance(
     places = zip(shards[chosen], starts[chosen], starts[chosen] + len(found.phrase), strict=True)
     quoted = list(map(Passage.of, quote(corpus, places, window)))
     uses = np.bincount(documents, minlength=corpus.document_count)
-    return Concordance(found.name, quoted, by, values, uses, document_lengths(corpus), corpus.mode)
+    return Concordance(
+        found.name, quoted, by, values, uses, document_lengths(corpus), Sources.of(corpus)
+    )
 
 
 def _documents_at(shard: Shard, starts: Ints, first_document: int) -> Ints:

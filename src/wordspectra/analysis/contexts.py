@@ -21,6 +21,7 @@ from wordspectra.corpus.interning import StringTable
 from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, Shard
 from wordspectra.counting.window import Window
 from wordspectra.runtime.jit import kernel
+from wordspectra.runtime.progress import advancing, stage
 from wordspectra.runtime.threads import blocks
 from wordspectra.runtime.workers import Handle
 from wordspectra.vectors.embeddings import Embeddings
@@ -80,7 +81,7 @@ class ContextAverager:
         return cls(table, space.dim, weights, [slice(*e) for e in pairwise(edges)])
 
     def uses(self, corpus: Corpus, samples: Samples, words: StringTable) -> list[list[Handle]]:
-        """For each sample of a group, its `Uses` of each block."""
+        """For each block, the `Uses` of each sample."""
         shifts = np.append(samples.shifts, 0)
         before = accumulate((summary.words for summary in corpus.summaries), initial=0)
         calls = [
@@ -89,8 +90,13 @@ class ContextAverager:
                 corpus.shards, pairwise(corpus.first_documents), before, strict=False
             )
         ]
-        dealt = corpus.workers.keep(_deal, calls)
-        return corpus.workers.split(self._average, [(dealt, i) for i in range(len(samples.units))])
+        with stage("Averaging contexts", corpus.word_count, "words") as advance:
+            dealt = corpus.workers.keep(_deal, advancing(calls, advance, 0.2 * corpus.word_count))
+            each = [(dealt, sample) for sample in range(len(samples.units))]
+            uses = corpus.workers.split(
+                self._average, advancing(each, advance, 0.8 * corpus.word_count)
+            )
+        return list(map(list, zip(*uses, strict=True)))
 
     def _average(self, shards: list[_Dealt], sample: int) -> Iterator[Uses]:
         ends = [np.array([BREAK], np.int32)]
@@ -107,18 +113,20 @@ class ContextAverager:
             sums = np.zeros((len(rows[span]), self.table.shape[1]), np.int64)
             _add_contexts(stream, slots, self.table, self.weights, sums)
             has_context[span] = sums[:, 0] > 0
-            vectors[span] = np.divide(sums[:, 1 : self.dim + 1], sums[:, :1].clip(min=1), dtype=np.float32)
+            vectors[span] = np.divide(
+                sums[:, 1 : self.dim + 1], sums[:, :1].clip(min=1), dtype=np.float32
+            )
         for block in self.rows:
             inside = np.flatnonzero(has_context & (rows >= block.start) & (rows < block.stop))
             yield Uses(rows[inside] - block.start, counts[rows[inside]], vectors[inside])
 
 
-def count_uses(corpus: Corpus, words: StringTable) -> Ints:
-    """(2, words): how often the corpus uses each word, and in how many documents."""
-    counts, seen_in = np.zeros((2, words.size), np.int64), np.full(words.size, -1)
-    document = 0
+def count_uses(corpus: Corpus, groups: Ints, words: StringTable) -> Ints:
+    """(2, words, groups): how often each group uses each word, and in how many documents."""
+    counts = np.zeros((2, words.size, groups.max() + 1), np.int64)
+    seen_in, document = np.full(words.size, -1), 0
     for ids, numbers in corpus.workers.fetch(_numbered, [(s, words) for s in corpus.shards]):
-        document = _count_documents(ids, numbers, document, seen_in, counts)
+        document = _count_documents(ids, numbers, document, groups, seen_in, counts)
     return counts
 
 
@@ -168,13 +176,15 @@ def _count_words(stream: Ints, counts: Ints) -> None:
 
 
 @kernel
-def _count_documents(ids: Ints, numbers: Ints, document: int, seen_in: Ints, counts: Ints) -> int:
+def _count_documents(
+    ids: Ints, numbers: Ints, document: int, groups: Ints, seen_in: Ints, counts: Ints
+) -> int:
     for number in ids:
         word = numbers[number]
         document += number == DOCUMENT
         if word >= 0:
-            counts[0, word] += 1
-            counts[1, word] += seen_in[word] != document
+            counts[0, word, groups[document]] += 1
+            counts[1, word, groups[document]] += seen_in[word] != document
             seen_in[word] = document
     return document
 

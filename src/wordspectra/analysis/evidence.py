@@ -9,6 +9,7 @@ import numpy as np
 from wordspectra.analysis import defaults
 from wordspectra.analysis.findings import Evidence, SharedContext, Usage
 from wordspectra.analysis.passages import Found, Passage, evenly, find
+from wordspectra.analysis.results import Sources
 from wordspectra.arrays import Bytes, Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import Strings, StringTable
@@ -112,7 +113,7 @@ def why(
         for own, part in zip(seen, parts, strict=True):
             own.append((words.add(Strings.packed(part.data, part.bounds)), part.counts))
 
-    counts = np.array([np.bincount(*np.hstack(own), words.size) for own in seen], float)
+    counts = np.array([np.bincount(n, times, words.size) for n, times in map(np.hstack, seen)])
     totals = sum(corpus.workers.fetch(_word_counts, [(shard, words) for shard in corpus.shards]))
     expected = counts.sum(axis=1, keepdims=True) * totals / corpus.word_count
     surprise = np.log((counts + _PRIOR_COUNT) / (expected + _PRIOR_COUNT)).clip(min=0)
@@ -134,7 +135,9 @@ def why(
         usages.append(list(map(Usage, times, lifts, (found[name] for name in names))))
     contexts = list(map(SharedContext, names, (scores[best] / scores.sum()).tolist(), *usages))
     first, second = targets
-    return Evidence(first.name, second.name, first.uses, second.uses, width, contexts, quoted.mode)
+    return Evidence(
+        first.name, second.name, first.uses, second.uses, width, contexts, Sources.of(quoted)
+    )
 
 
 def _neighborhoods(

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Unpack
 
 from wordspectra.analysis.figures import Labels, draw_contexts
 from wordspectra.analysis.passages import Passage
-from wordspectra.analysis.results import Result, Table, columns_of
+from wordspectra.analysis.results import Result, Sources, Table, columns_of
 from wordspectra.formats.results import table_kind
-from wordspectra.runtime.outputs import Output, PathLike
+from wordspectra.runtime.outputs import PathLike
 from wordspectra.vectors.neighbor_lists import html_table
 
 _COLUMNS = ("context", "share", "near", "times", "lift", "text", "place")
@@ -42,15 +42,16 @@ class Evidence(Result):
     count_b: int
     window: int
     contexts: list[SharedContext]
-    mode: int
+    sources: Sources
 
     def table(self) -> Table:
         """A row for each context, word and passage."""
+        nothing: tuple[Any, Any] = (None, None)
         rows = (
             (context.word, context.share, word, usage.times, usage.lift, *shown)
             for context in self.contexts
             for word, usage in ((self.a, context.a), (self.b, context.b))
-            for shown in [(p.text, p.place) for p in usage.passages] or [(None, None)]
+            for shown in [(p.text, p.place) for p in usage.passages] or [nothing]
         )
         return columns_of(rows, _COLUMNS)
 
@@ -78,7 +79,7 @@ class Evidence(Result):
 
     def plot(self, path: PathLike, *, force: bool = False, **labels: Unpack[Labels]) -> None:
         """Draw how far above chance each context is, to a .png, .svg or .pdf file."""
-        draw_contexts(self, Output(path, force=force), labels)
+        draw_contexts(self, self.sources.output(path, force), labels)
 
     def __repr__(self) -> str:
         shared = ", ".join(repr(context.word) for context in self.contexts)

@@ -109,7 +109,7 @@ def divide(corpus: Corpus, by: str | None, edges: list[float]) -> Grouping:
     if missing := values.count(None):
         warn(f"left out {counted(missing, 'document')} with no value for {by}")
     number_of = {value: names.index(name) for value, name in name_of.items()}
-    numbers = np.array([number_of.get(value, -1) for value in values])  # type: ignore[arg-type]
+    numbers = np.array([number_of.get(value, -1) for value in values])
     return Grouping(by, names, numbers, ordered)
 
 

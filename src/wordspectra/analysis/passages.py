@@ -63,7 +63,10 @@ class Passage(NamedTuple):
     def marked(self) -> str:
         """On one line, with the word in square brackets and the context between stars."""
         text = self.text
-        marks = [(self.span, "[]"), *([(self.context_span, "**")] if self.context_span else [])]
+        marks = [
+            (self.span, ("[", "]")),
+            *([(self.context_span, ("*", "*"))] if self.context_span else []),
+        ]
         for (start, stop), (opening, closing) in sorted(marks, reverse=True):
             text = f"{text[:start]}{opening}{text[start:stop]}{closing}{text[stop:]}"
         return " ".join(["..."] * self.cut[0] + text.split() + ["..."] * self.cut[1])
@@ -136,7 +139,7 @@ def _starts(shard: Shard, following: list[Shard], phrases: Sequence[Phrase]) -> 
         flags = [ids == each.id_of(word) for each, ids in parts]
         return np.concatenate([*flags, np.zeros(longest, bool)])
 
-    found = []
+    found: list[Ints] = []
     for phrase in phrases:
         starts = np.flatnonzero(is_word(phrase[0])[: len(shard.short_ids)])
         for offset, word in enumerate(phrase[1:], 1):

@@ -8,6 +8,7 @@ import numpy as np
 
 from wordspectra.analysis.association import Cosines, GroupMeans, effect_size
 from wordspectra.analysis.positions import Axis, Difference, Effect, Position
+from wordspectra.analysis.results import Sources
 from wordspectra.analysis.significance import FEWEST_SAMPLES, false_discovery_rates
 from wordspectra.arrays import Flags, Floats, Ints
 from wordspectra.errors import WordspectraError, warn
@@ -17,7 +18,7 @@ from wordspectra.vectors.neighbor_lists import did_you_mean
 from wordspectra.vectors.suggestions import UnknownWordError, suggest
 
 if TYPE_CHECKING:
-    from wordspectra.analysis.study import Study
+    from wordspectra.analysis.measurements import Study
 
 _WORDS_AT_ONCE = 64
 
@@ -27,7 +28,7 @@ class Placer:
 
     def __init__(self, space: Embeddings, study: "Study | None") -> None:
         self.space, self.study = space, study
-        self.names = study.names if study else [None]
+        self.names: list[Any] = study.names if study else [None]
         self.groups = study.sample_groups if study else np.zeros(0, int)
         self.units = study.sample_units if study else self.groups
         self.notes: list[str] = []
@@ -64,14 +65,14 @@ class Placer:
             (self._spelt(first), self._spelt(second)),
             self._spelt(rows[in_against]),
             self.study.groups if self.study else [],
-            self.study and self.study.by,
-            self.study and self.study.unit,
+            self.study.by if self.study else None,
+            self.study.unit if self.study else None,
             positions,
             [each._replace(fdr=rate) for each, rate in zip(differences, rates, strict=True)],
             self._effects(cosines, scores, in_against, in_second),
             self.notes,
             self.space.spelling is not None,
-            self.study.mode if self.study else 0o777,
+            self.study.sources if self.study else Sources(self.space.inputs),
         )
 
     def _word(
@@ -82,10 +83,12 @@ class Placer:
         contrasts = [*alone[groups], *(alone[later] - alone[earlier] for earlier, later in pairs)]
         estimates = cosines.estimates(np.reshape(contrasts, (-1, len(alone))), in_second)
         positions = []
-        for group, (score, *interval, _) in zip(groups, estimates, strict=False):
+        for group, (score, low, high, _) in zip(groups, estimates, strict=False):
             tables = (self.study.counts, self.study.documents) if self.study else ()
-            uses = [int(table[row, group]) for table in tables] or [None, None]
-            positions.append(Position(word, self.names[group], score, *_known(interval), *uses))
+            uses: list[Any] = [int(table[row, group]) for table in tables] or [None, None]
+            positions.append(
+                Position(word, self.names[group], score, _known(low), _known(high), *uses)
+            )
         return positions, [
             Difference(word, self.names[later], self.names[earlier], *estimate, fdr=1)
             for (earlier, later), estimate in zip(pairs, estimates[len(groups) :], strict=True)
@@ -99,10 +102,10 @@ class Placer:
             kept = np.flatnonzero(~np.isnan(scores[:, group]))
             if 0 < in_against[kept].sum() < len(kept):
                 words = [cosines[place] for place in kept]
-                size, *interval, p = effect_size(
+                size, low, high, p = effect_size(
                     words, scores[kept, group], in_against[kept], group, in_second
                 )
-                effects.append(Effect(name, size, *_known(interval), p, len(kept)))
+                effects.append(Effect(name, size, _known(low), _known(high), p, len(kept)))
         return effects
 
     def _means(self, rows: Ints) -> tuple[GroupMeans, Flags]:
@@ -110,8 +113,8 @@ class Placer:
         if self.study is None:
             vectors = self.space[self._spelt(rows)][:, None]
             means = GroupMeans.of(vectors, np.ones((len(rows), 1)), np.zeros(1, int))
-            return means._replace(moves=means.moves[:, :0]), vectors.any(axis=2)
-        vectors, weights = self.study.word_vectors(rows)
+            return means._replace(moves=means.moves[:, :0]), np.count_nonzero(vectors, axis=2) > 0
+        vectors, weights = self.study.sample_vectors(rows)
         samples = (weights > 0) @ np.eye(len(self.names))[self.groups]
         return GroupMeans.of(vectors, weights, self.groups), samples >= FEWEST_SAMPLES
 
@@ -155,5 +158,5 @@ class Placer:
         return self.space.vocabulary.at(map(int, rows))
 
 
-def _known(numbers: list[float]) -> list[Any]:
-    return [None if np.isnan(number) else number for number in numbers]
+def _known(number: float) -> float | None:
+    return None if np.isnan(number) else number

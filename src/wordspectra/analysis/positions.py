@@ -8,6 +8,7 @@ from wordspectra.analysis.figures import Labels, draw_axis
 from wordspectra.analysis.groups import GroupSize
 from wordspectra.analysis.results import (
     Result,
+    Sources,
     Table,
     aligned,
     chance_text,
@@ -16,7 +17,7 @@ from wordspectra.analysis.results import (
     rounded,
 )
 from wordspectra.formats.results import table_kind
-from wordspectra.runtime.outputs import Output, PathLike
+from wordspectra.runtime.outputs import PathLike
 from wordspectra.vectors.neighbor_lists import html_table
 
 _KEYS = ("word", "group", "score", "low", "high", "count", "documents")
@@ -104,7 +105,7 @@ class Axis(Result):
     weat: list[Effect]
     notes: list[str]
     with_spelling: bool
-    mode: int
+    sources: Sources
 
     @property
     def resampled(self) -> list[str]:
@@ -137,7 +138,7 @@ class Axis(Result):
 
     def plot(self, path: PathLike, *, force: bool = False, **labels: Unpack[Labels]) -> None:
         """Draw each score and its interval, to a .png, .svg or .pdf file."""
-        draw_axis(self, Output(path, force=force), labels)
+        draw_axis(self, self.sources.output(path, force), labels)
 
     def __repr__(self) -> str:
         ends = " to ".join(repr(pole[0]) for pole in self.poles)

@@ -1,6 +1,8 @@
 """The result of `compare`."""
 
-from collections.abc import Sequence
+import json
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Unpack
@@ -10,15 +12,28 @@ import numpy as np
 from wordspectra.analysis.arguments import word_list
 from wordspectra.analysis.change import Estimates
 from wordspectra.analysis.comparison_file import is_comparison_name, write_comparison
-from wordspectra.analysis.comparison_text import heading, text_rows
+from wordspectra.analysis.comparison_tables import (
+    heading,
+    json_entries,
+    summary,
+    text_rows,
+    tidy_table,
+)
 from wordspectra.analysis.figures import Labels, draw_courses, draw_pair
 from wordspectra.analysis.groups import Group
-from wordspectra.analysis.results import Result, Table, aligned, columns_of, counted, rounded
+from wordspectra.analysis.results import (
+    Result,
+    Sources,
+    Table,
+    aligned,
+    counted,
+)
 from wordspectra.analysis.significance import FEWEST_SAMPLES, false_discovery_rates
 from wordspectra.arrays import Ints
 from wordspectra.formats.results import table_kind
 from wordspectra.options import Strings
-from wordspectra.runtime.outputs import Output, PathLike
+from wordspectra.runtime.outputs import PathLike
+from wordspectra.runtime.threads import blocks
 from wordspectra.vectors.neighbor_lists import Neighbors, html_table
 from wordspectra.vectors.suggestions import UnknownWordError, unknown_word
 from wordspectra.vectors.vocabulary import Vocabulary
@@ -26,8 +41,7 @@ from wordspectra.vectors.word_matching import find_rows
 
 _NEIGHBORS = 5
 _NEIGHBOR_WORDS = 20_000  # rarer words have noisy vectors, and tell a reader little
-_WORD_COLUMNS = ("word", "flagged", "change", "low", "high", "fdr", "split")
-_GROUP_COLUMNS = ("group", "count", "documents", "group_change", "group_low", "group_high")
+_BATCH_ROWS = 12_000
 
 
 class WordChange(NamedTuple):
@@ -100,7 +114,7 @@ class Comparison(Result):
     counts: Ints
     documents: Ints
     estimates: Estimates
-    mode: int
+    sources: Sources
     chosen: tuple[str, ...] = ()
     top: int | None = None
 
@@ -157,22 +171,19 @@ class Comparison(Result):
         places = np.searchsorted(self.estimates.rows, rows).clip(max=len(self._entries) - 1)
         changes = self.estimates.course[places].astype(float).clip(min=0)
         changes[self.estimates.rows[places] != rows] = np.nan
-        by_group = []
+        courses: list[list[GroupUse]] = [[] for _ in rows]
         for number, group in enumerate(self.groups):
             measured = ~np.isnan(changes[:, number, 0])
             near = iter(self._nearest(number, self.vocabulary.at(rows[measured].tolist())))
-            figures = (self.counts[rows, number], self.documents[rows, number], changes[:, number])
-            by_group.append(
-                [
-                    GroupUse(group.name, uses, documents, *change, next(near).words)
-                    if is_measured
-                    else GroupUse(group.name, uses, documents, None, None, None, [])
-                    for is_measured, uses, documents, change in zip(
-                        measured.tolist(), *(each.tolist() for each in figures), strict=True
-                    )
-                ]
-            )
-        return list(map(list, zip(*by_group, strict=True)))
+            tables = (self.counts[rows, number], self.documents[rows, number], changes[:, number])
+            figures = zip(courses, *(table.tolist() for table in tables), strict=True)
+            for course, uses, documents, (change, low, high) in figures:
+                course.append(
+                    GroupUse(group.name, uses, documents, None, None, None, [])
+                    if math.isnan(change)
+                    else GroupUse(group.name, uses, documents, change, low, high, next(near).words)
+                )
+        return courses
 
     def neighbors(self, word: str, *, top: int = _NEIGHBORS) -> tuple[Neighbors, ...]:
         """The nearest words to `word` in each group, among those that several documents use."""
@@ -181,32 +192,16 @@ class Comparison(Result):
 
     def table(self) -> Table:
         """A row for each word and group."""
-        rows = (
-            (*entry[: len(_WORD_COLUMNS)], *use[:-1], ", ".join(use.neighbors))
-            for entry, course in self._with_courses()
-            for use in course
-        )
-        return columns_of(rows, (*_WORD_COLUMNS, *_GROUP_COLUMNS, "neighbors"))
+        return tidy_table(self, self.listed)
 
     def to_dict(self) -> dict[str, Any]:
-        groups = [group.facts() for group in self.groups]
-        letters = "ab" if len(groups) == 2 else ""
-        keys = ["count" if name == "uses" else name for name in GroupUse._fields]
-        entries = []
-        for entry, course in self._with_courses():
-            fields = rounded(entry._asdict())
-            for letter, use in zip(letters, course, strict=False):
-                fields |= {f"count_{letter}": use.uses, f"neighbors_{letter}": use.neighbors}
-            fields["groups"] = [rounded(dict(zip(keys, use, strict=True))) for use in course]
-            entries.append(fields)
-        return {
-            **dict(zip(letters, groups, strict=False)),
-            **{name: getattr(self, name) for name in ("by", "unit", "false_discovery_rate")},
-            "groups": groups,
-            "compared": len(self.words),
-            "flagged": len(self.flagged),
-            "words": entries,
-        }
+        return {**summary(self), "words": json_entries(self, self.listed)}
+
+    def json_pieces(self) -> Iterator[str]:
+        yield json.dumps({**summary(self), "words": []}).removesuffix("]}")
+        for number, words in enumerate(self._batches()):
+            yield ", " * bool(number) + json.dumps(json_entries(self, words), allow_nan=False)[1:-1]
+        yield "]}"
 
     def lines(self) -> list[str]:
         return [*heading(self), "", *aligned(text_rows(self), "<>>>>><")]
@@ -214,7 +209,7 @@ class Comparison(Result):
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write the tidy table, or to a .safetensors file the whole result, for `compare`."""
         if is_comparison_name(path):
-            write_comparison(self, Output(path, force=force, mode=self.mode))
+            write_comparison(self, self.sources.output(path, force))
         else:
             super().save(path, force=force)
 
@@ -225,9 +220,9 @@ class Comparison(Result):
         """
         entries = self.listed if self.chosen else self.words[:1]
         if len(self.groups) == 2:
-            draw_pair(self, entries[0], Output(path, force=force), labels)
+            draw_pair(self, entries[0], self.sources.output(path, force), labels)
         else:
-            draw_courses(self, entries, Output(path, force=force), labels)
+            draw_courses(self, entries, self.sources.output(path, force), labels)
 
     def __repr__(self) -> str:
         return f"<Comparison: {len(self.flagged):,} of {len(self.words):,} words flagged>"
@@ -267,9 +262,8 @@ class Comparison(Result):
     def _nearest(self, group: int, words: list[str], top: int = _NEIGHBORS) -> list[Neighbors]:
         vectors, among = self.groups[group].vectors, self._widespread[group]
         known = [word for word in words if word in vectors.vocabulary] if among else []
-        found = dict(
-            zip(known, known and vectors.nearest(known, top=top, among=among), strict=True)
-        )
+        lists = vectors.nearest(known, top=top, among=among) if known else []
+        found = dict(zip(known, lists, strict=True))
         return [found.get(word, Neighbors()) for word in words]
 
     def _row(self, word: str) -> int:
@@ -278,6 +272,10 @@ class Comparison(Result):
             raise unknown_word(word, self.vocabulary)
         return int(row)
 
-    def _with_courses(self) -> list[tuple[WordChange, list[GroupUse]]]:
+    def _tables(self) -> Iterator[Table]:
+        return (tidy_table(self, words) for words in self._batches())
+
+    def _batches(self) -> Iterator[list[WordChange]]:
+        """All the words with their neighbours would take far more memory than the result."""
         words = self.listed
-        return list(zip(words, self.courses([entry.word for entry in words]), strict=True))
+        return (words[span] for span in blocks(len(words), _BATCH_ROWS // len(self.groups)))

@@ -1,8 +1,9 @@
 """What the results of these commands have in common: a tidy table, a figure, and lines to print."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from wordspectra.formats.results import as_frame, write_table
 from wordspectra.runtime.outputs import Kind, Output, PathLike
@@ -10,16 +11,29 @@ from wordspectra.runtime.outputs import Kind, Output, PathLike
 if TYPE_CHECKING:
     import polars as pl
 
+    from wordspectra.corpus.encoded import Corpus
+
 Table = dict[str, list[Any]]
 
 
-class Result(ABC):
-    """Attributes:
-    mode: The widest permissions of a file that holds it: those of its least readable source.
-    """
+class Sources(NamedTuple):
+    """The files that a result comes from, and the permission bits that all of them have."""
 
+    paths: Sequence[PathLike]
+    mode: int = 0o777
+
+    @classmethod
+    def of(cls, corpus: "Corpus") -> "Sources":
+        return cls([source.name for source in corpus.sources], corpus.mode)
+
+    def output(self, path: PathLike, force: bool) -> Output:
+        """Never over a source, and no more readable than the least readable of them."""
+        return Output(path, self.paths, force, self.mode)
+
+
+class Result(ABC):
     TABLE: ClassVar[Kind]
-    mode: int
+    sources: Sources
 
     @abstractmethod
     def table(self) -> Table:
@@ -39,7 +53,14 @@ class Result(ABC):
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write the tidy table to a .csv, .tsv or .parquet file."""
-        write_table(Output(path, force=force, mode=self.mode), self.TABLE, self.table())
+        write_table(self.sources.output(path, force), self.TABLE, self._tables())
+
+    def json_pieces(self) -> Iterator[str]:
+        """`to_dict` as JSON, a piece at a time."""
+        yield json.dumps(self.to_dict(), allow_nan=False)
+
+    def _tables(self) -> Iterator[Table]:
+        yield self.table()
 
 
 def columns_of(rows: Iterable[Sequence[Any]], names: Sequence[str]) -> Table:

@@ -23,19 +23,21 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Samples(NamedTuple):
-    """The samples of one group, whose documents are laid end to end.
+    """The samples of a corpus whose documents are laid end to end, group after group.
 
     Attributes:
         shifts: For each document, what takes the number of a word in the corpus to its place there.
         edges: Sample i holds words edges[i] : edges[i + 1].
-        units: Samples of two groups have the same number here if they are of the same unit.
-        whole_documents: False for stretches of running text.
+        groups: The group of each sample.
+        units: Its unit. Only samples of different groups can share one.
+        whole_documents: For each group; False where its samples are stretches of running text.
     """
 
     shifts: Ints
     edges: Ints
+    groups: Ints
     units: Ints
-    whole_documents: bool
+    whole_documents: list[bool]
 
 
 def document_lengths(corpus: Corpus) -> Ints:
@@ -53,42 +55,47 @@ def document_ranks(corpus: Corpus) -> Ints:
     return _ranks(keys)
 
 
-def cut_samples(corpora: list[Corpus], unit: str | None) -> list[Samples]:
-    """A sample for each document, or for each value of the column `unit`. Many are pooled."""
-    groups = list(map(document_lengths, corpora))
-    sizes = [int(lengths.sum()) for lengths in groups]
-    if unit is None:
-        firsts = np.cumsum([0, *map(len, groups)])
-        keys = [firsts[number] + document_ranks(corpus) for number, corpus in enumerate(corpora)]
-        whole = _kept_whole(groups)
-    else:
-        keys = _unit_ranks(corpora, unit)
-        whole = [True] * len(groups)
-    distinct = [np.unique(each) for each in keys]
-    count = sum(map(len, distinct))
-    crossed = len(np.unique(np.concatenate(distinct))) < count
+def cut_samples(corpus: Corpus, groups: Ints, unit: str | None) -> Samples:
+    """A sample for each document, or for each value of the column `unit`. Many are pooled.
+
+    `groups` has the group of each document.
+    """
+    lengths = document_lengths(corpus)
+    members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
+    units = document_ranks(corpus) if unit is None else _unit_ranks(corpus, unit)
+    whole = [True] * len(members) if unit else _kept_whole([lengths[own] for own in members])
+    count = sum(len(np.unique(units[own])) for own in members)
+    crossed = count > len(np.unique(units))
     if crossed and count > 2 * _SAMPLES_IN_ALL:
         # Such units must be pooled alike in every group.
-        keys = [each % (2 * max(_SAMPLES_IN_ALL // len(keys), _FEWEST_IN_GROUP)) for each in keys]
+        units %= 2 * max(_SAMPLES_IN_ALL // len(members), _FEWEST_IN_GROUP)
 
-    shortest = sum(sizes) / _SAMPLES_IN_ALL
-    running = max(shortest, min(_RUNNING_WORDS, min(sizes) / _FEWEST_IN_GROUP))
-    found = []
-    for number, (lengths, key) in enumerate(zip(groups, keys, strict=True)):
-        order = np.argsort(key, kind="stable")
-        ends = np.cumsum(lengths[order])
-        shifts = ends[_ranks(key)] - np.cumsum(lengths)
-        if not whole[number]:
-            edges = _even_edges(sizes[number], running)
-            units = -1 - number - len(groups) * np.arange(len(edges) - 1)
-        else:
-            edges = np.unique([0, *ends[np.flatnonzero(np.diff(key[order]))], sizes[number]])
-            even = _even_edges(sizes[number], shortest)
-            if count > _SAMPLES_IN_ALL and not crossed and len(edges) > len(even):
-                edges = np.unique(edges[np.searchsorted(edges, even)])
-            units = key[order][np.searchsorted(ends, edges[1:])]
-        found.append(Samples(shifts, edges, units, whole[number]))
-    return found
+    order = np.lexsort((units, groups))
+    ends = np.cumsum(lengths[order])
+    sizes = np.bincount(groups, lengths).astype(np.int64)
+    shortest = sizes.sum() / _SAMPLES_IN_ALL
+    running = max(shortest, min(_RUNNING_WORDS, sizes.min() / _FEWEST_IN_GROUP))
+    parts = []
+    for group, (stop, size) in enumerate(zip(np.cumsum(sizes), sizes, strict=True)):
+        edges = stop - size + _even_edges(size, shortest if whole[group] else running)
+        if whole[group]:
+            own = groups[order] == group
+            natural = np.unique(
+                [stop - size, *ends[own][:-1][np.diff(units[order][own]) > 0], stop]
+            )
+            is_pooled = count > _SAMPLES_IN_ALL and not crossed and len(natural) > len(edges)
+            edges = natural[np.searchsorted(natural, edges)] if is_pooled else natural
+        parts.append(edges)
+    edges = np.unique(np.concatenate(parts))
+    last_documents = order[np.searchsorted(ends, edges[1:])]
+    numbers = np.unique(units[last_documents], return_inverse=True)[1]
+    return Samples(
+        ends[np.argsort(order)] - np.cumsum(lengths),
+        edges,
+        groups[last_documents],
+        numbers if crossed else np.arange(len(numbers)),
+        whole,
+    )
 
 
 def _digests(corpus: Corpus) -> Array:
@@ -104,17 +111,13 @@ def _document_sums(corpus: Corpus, values: Callable[[Shard], Array]) -> Array:
     """The sum over each document of the values of its tokens."""
 
     def sums(shard: Shard) -> Array:
-        starts = np.flatnonzero(np.append(True, shard.short_ids[:-1] == DOCUMENT))
-        return (
-            np.add.reduceat(values(shard), starts, dtype=np.uint64)
-            if shard.counts.any()
-            else starts[:0]
-        )
+        starts = np.flatnonzero(np.append(True, shard.short_ids == DOCUMENT))
+        return np.add.reduceat(np.pad(values(shard), (0, 1)), starts, dtype=np.uint64)
 
     totals = np.zeros(corpus.document_count + 1, np.uint64)
     parts = corpus.workers.fetch(sums, zip(corpus.shards))
     for first, part in zip(corpus.first_documents, parts, strict=False):
-        totals[first : first + len(part)] += part.astype(np.uint64)
+        totals[first : first + len(part)] += part
     return totals[:-1]
 
 
@@ -127,17 +130,14 @@ def _kept_whole(groups: list[Ints]) -> list[bool]:
     return [each or sum(enough) >= 2 for each in enough]
 
 
-def _unit_ranks(corpora: list[Corpus], unit: str) -> list[Ints]:
+def _unit_ranks(corpus: Corpus, unit: str) -> Ints:
     """Each document's unit, numbered by its digest. One with no value is a unit of its own."""
     numbers: dict[object, int] = {}
-    units = [
-        np.array([numbers.setdefault(object() if v is None else v, len(numbers)) for v in column])
-        for column in (corpus.column(unit) for corpus in corpora)
-    ]
+    values = (object() if value is None else value for value in corpus.column(unit))
+    units = np.array([numbers.setdefault(value, len(numbers)) for value in values])
     digests = np.zeros(len(numbers), np.uint64)
-    np.add.at(digests, np.concatenate(units), np.concatenate(list(map(_digests, corpora))))
-    ranks = _ranks(digests)
-    return [ranks[each] for each in units]
+    np.add.at(digests, units, _digests(corpus))
+    return _ranks(digests)[units]
 
 
 def _ranks(keys: Array) -> Ints:

@@ -1,11 +1,13 @@
 """How `concordance`, `why`, `compare` and `axis` give their results."""
 
+import sys
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from wordspectra.cli.output import Force, note, show, show_json
+from wordspectra.cli.output import Force, note, show
 from wordspectra.errors import WordspectraError
 
 if TYPE_CHECKING:
@@ -64,7 +66,7 @@ class Results:
         if self.figure:
             result.plot(self.figure, force=self.force, **self.labels)
         if self.json:
-            show_json(result.to_dict())
+            sys.stdout.writelines(chain(result.json_pieces(), "\n"))
         elif printed or not self.output:
             for line in result.lines():
                 show(line)

@@ -1,15 +1,49 @@
-"""A comparison as it is printed."""
+"""A comparison as a tidy table, as JSON, and as it is printed."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wordspectra.analysis.defaults import GROUP_ROWS
-from wordspectra.analysis.results import chance_text, interval_text
+from wordspectra.analysis.results import Table, chance_text, columns_of, interval_text, rounded
 
 if TYPE_CHECKING:
-    from wordspectra.analysis.ranking import Comparison
+    from wordspectra.analysis.ranking import Comparison, WordChange
 
 _COLUMNS = ("word", "change", "95% interval", "FDR", "uses", "documents", "neighbours")
+_WORD_COLUMNS = ("word", "flagged", "change", "low", "high", "fdr", "split")
+_GROUP_COLUMNS = ("group", "count", "documents", "group_change", "group_low", "group_high")
+_GROUP_KEYS = ("group", "count", "documents", "change", "low", "high", "neighbors")
+
+
+def tidy_table(comparison: "Comparison", words: list["WordChange"]) -> Table:
+    rows = (
+        (*entry[: len(_WORD_COLUMNS)], *use[:-1], ", ".join(use.neighbors))
+        for entry, course in zip(words, comparison.courses([e.word for e in words]), strict=True)
+        for use in course
+    )
+    return columns_of(rows, (*_WORD_COLUMNS, *_GROUP_COLUMNS, "neighbors"))
+
+
+def summary(comparison: "Comparison") -> dict[str, Any]:
+    groups = [group.facts() for group in comparison.groups]
+    return {
+        **dict(zip(_letters(comparison), groups, strict=False)),
+        **{name: getattr(comparison, name) for name in ("by", "unit", "false_discovery_rate")},
+        "groups": groups,
+        "compared": len(comparison.words),
+        "flagged": len(comparison.flagged),
+    }
+
+
+def json_entries(comparison: "Comparison", words: list["WordChange"]) -> list[dict[str, Any]]:
+    entries = []
+    for entry, course in zip(words, comparison.courses([e.word for e in words]), strict=True):
+        fields = rounded(entry._asdict())
+        for letter, use in zip(_letters(comparison), course, strict=False):
+            fields |= {f"count_{letter}": use.uses, f"neighbors_{letter}": use.neighbors}
+        fields["groups"] = [rounded(dict(zip(_GROUP_KEYS, use, strict=True))) for use in course]
+        entries.append(fields)
+    return entries
 
 
 def heading(comparison: "Comparison") -> list[str]:
@@ -51,6 +85,11 @@ def text_rows(comparison: "Comparison") -> list[Sequence[str]]:
             counts = f"{use.uses:,}", f"{use.documents:,}"
             rows.append((f"    {label}", *change, "", *counts, ", ".join(use.neighbors)))
     return rows
+
+
+def _letters(comparison: "Comparison") -> str:
+    """Two groups are also known as a and b."""
+    return "ab" if len(comparison.groups) == 2 else ""
 
 
 def _labels(comparison: "Comparison") -> list[str]:
