@@ -72,7 +72,7 @@ def test_a_version_1_corpus_shows_its_tokens():
 
 
 def test_a_table_never_replaces_the_users_own(novels):
-    with pytest.raises(ws.WordspectraError, match="is not a table of passages"):
+    with pytest.raises(ws.WordspectraError, match="it is an input"):
         ws.concordance(novels, "railway").save(novels)
 
 
