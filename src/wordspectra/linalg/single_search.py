@@ -56,7 +56,10 @@ class SingleSearch:
         exact = np.vecdot(self._matrix.take(rows, axis=0), query)
         exact *= self._scales[rows] if weights is None else self._scales[rows] * weights[rows]
         best = (-exact).argsort(kind="stable")[:k]
-        return rows[best], np.maximum(np.minimum(exact[best], 1), -1)  # quicker than clip
+        exact = exact[best]
+        if len(best) and (exact[0] > 1 or exact[-1] < -1):  # by rounding
+            exact = exact.clip(-1, 1)
+        return rows[best], exact
 
     def _rough_cosines(self, query: Floats, threads: int | None) -> tuple[Floats, float]:
         """The cosine of every row, and how far any may be out, both times some constant."""
@@ -83,7 +86,7 @@ def _at_most_kth(scores: Floats, k: int) -> float:
     """A little under the k-th highest score, found faster: that among the maxima of groups."""
     groups = len(scores) // _FOLDS
     if groups > 4 * k:
-        highest = scores[: groups * _FOLDS].reshape(_FOLDS, groups).max(axis=0)
+        highest = np.maximum.reduce(scores[: groups * _FOLDS].reshape(_FOLDS, groups))
     else:
         highest = scores.copy()
     place = max(len(highest) - k, 0)

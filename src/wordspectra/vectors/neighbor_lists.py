@@ -1,8 +1,9 @@
 """What a query returns, and how it looks in a terminal and in a notebook."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from itertools import repeat
 from typing import NamedTuple
 
 from wordspectra.errors import WordspectraWarning
@@ -17,6 +18,11 @@ class QueryWarning(WordspectraWarning):
 class Neighbor(NamedTuple):
     word: str
     similarity: float
+
+
+def as_pairs(words: Iterable[str], cosines: Iterable[float]) -> Iterator[Neighbor]:
+    """Quicker than calling `Neighbor` for each."""
+    return map(tuple.__new__, repeat(Neighbor), zip(words, cosines, strict=True))
 
 
 class Neighbors(list[Neighbor]):

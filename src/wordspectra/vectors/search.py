@@ -11,7 +11,7 @@ from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.linalg.neighbors import top_k
 from wordspectra.linalg.norms import inverse_lengths
 from wordspectra.linalg.single_search import SingleSearch
-from wordspectra.vectors.neighbor_lists import Neighbor, Neighbors
+from wordspectra.vectors.neighbor_lists import Neighbors, as_pairs
 from wordspectra.vectors.queries import Queries
 from wordspectra.vectors.word_matching import Word, as_words, find_rows
 from wordspectra.vectors.word_table import WordTable
@@ -95,12 +95,12 @@ class Searcher:
         hidden = left_out + scope.excluded.tolist()
         rows, scores = self._single.top_k(vector, scope.top, hidden, scope.weights, scope.threads)
         words, cosines = self._vocabulary.at(rows.tolist()), _cosines(rows, scores, scope).tolist()
-        return Neighbors(map(Neighbor, words, cosines))
+        return Neighbors(as_pairs(words, cosines))
 
     def _as_lists(self, rows: Ints, cosines: Floats) -> list[Neighbors]:
         found = cosines > -np.inf
         words = self._vocabulary.at(rows[found].tolist())
-        pairs = list(map(Neighbor, words, cosines[found].tolist()))
+        pairs = list(as_pairs(words, cosines[found].tolist()))
         ends = found.sum(axis=1).cumsum().tolist()
         return [Neighbors(pairs[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
 
