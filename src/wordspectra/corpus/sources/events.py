@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 EVENT_LOG = "event log"
 
-_BYTES_PER_EVENT = 150  # at the peak of sorting, besides the text of its cells
+_BYTES_PER_EVENT = 220  # at the peak of sorting, besides the text of its cells
 _BATCH_SESSIONS = 4096
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")  # a rating or a price
 
@@ -31,19 +31,18 @@ def session_pieces(tables: Iterable[Table], name: str, options: Options) -> Iter
 
     ordered = bool(options.get("order_by"))
     events, group_name = _events(tables, name, options)
-    tidy = pl.all().str.replace_all(r"[\s\x00]+", " ").str.strip_chars()
-    events = events.with_columns(tidy.str.replace(r"^(\d+)\.0$", "$1"))  # pandas' ids beside a null
     whole = events.filter(pl.col("group") != "", pl.col("item") != "")
     if lost := len(events) - len(whole):
         warn(f"{name}: {lost:,} event(s) with no {group_name} or no item are left out")
+    item = pl.col("item")
     if ordered:
         order = sortable(whole["order"], f"{name}: --order-by {options.get('order_by')}")
         whole = whole.with_columns(order=order)
         # Ties go by the items' names, the shorter first, so that numeric ids are in order.
-        whole = whole.sort("group", "order", pl.col("item").str.len_bytes(), "item")
+        item = item.sort_by("order", item.str.len_bytes(), item)
     else:
-        whole = whole.unique().sort("group", "item")
-    sessions = whole.group_by("group", maintain_order=True).agg(pl.col("item").str.join(SEPARATOR))
+        item = item.unique().sort()
+    sessions = whole.group_by("group").agg(item.str.join(SEPARATOR)).sort("group")
     for batch in sessions.iter_slices(_BATCH_SESSIONS):
         metadata = {group_name: typed(batch["group"].to_list())}
         text = documents(batch["item"].to_list())
@@ -55,12 +54,15 @@ def _events(tables: Iterable[Table], name: str, options: Options) -> tuple["pl.D
     import polars as pl
 
     budget = budget_bytes(options.get("memory"))
+    tidy = pl.all().str.replace_all(r"[\s\x00]{2,}|[\s\x00&&[^ ]]", " ").str.strip_chars()
+    tidy = tidy.str.replace(r"^(\d+)\.0$", "$1")  # as pandas writes ids beside a null
     frames, group_name, needed = [], "", 0.0
     for table in (table for table in tables if any(table.sample)):
         positions = _positions(table, options)
         group_name = table.columns[positions["group"]]
         for batch in table.read(list(positions.values())):
-            frames.append(pl.DataFrame(batch, dict.fromkeys(positions, pl.String), orient="col"))
+            frame = pl.DataFrame(batch, dict.fromkeys(positions, pl.String), orient="col")
+            frames.append(frame.select(tidy))
             needed += _BYTES_PER_EVENT * len(frames[-1]) + frames[-1].estimated_size()
             if needed > budget:
                 raise WordspectraError(
