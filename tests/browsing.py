@@ -2,7 +2,7 @@
 
 import csv
 import io
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode
 from xml.etree import ElementTree
 
 from playwright.sync_api import expect
@@ -18,7 +18,7 @@ def visit(page, address, **state):
 
 
 def state_of(page):
-    return dict(parse_qsl(urlsplit(page.url).query))
+    return dict(parse_qsl(page.evaluate("location.search.slice(1)")))
 
 
 def expect_word(page, word):
@@ -30,12 +30,24 @@ def expect_in_view(locator):
     expect(locator).to_be_in_viewport(ratio=0.95)
 
 
+def eventually(look, page):
+    """The first true value that `look` gives, while the page goes on working."""
+    for _ in range(1000):
+        if value := look():
+            return value
+        page.wait_for_timeout(50)
+    raise TimeoutError
+
+
 def copied(scope):
     """The rows that the first Copy button in `scope` puts on the clipboard."""
     button = scope.get_by_label("Copy the table").first
+    button.page.evaluate("navigator.clipboard.writeText('')")
     button.click()
-    expect(button).to_have_text("Copied")
-    return rows_of(button.evaluate("() => navigator.clipboard.readText()"), "\t")
+    return rows_of(
+        eventually(lambda: button.page.evaluate("navigator.clipboard.readText()"), button.page),
+        "\t",
+    )
 
 
 def downloaded(scope, label):

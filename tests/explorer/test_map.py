@@ -22,7 +22,7 @@ def test_the_map_zooms_pans_and_is_clicked(page, one, site):
     assert map_width(page) > 1.5 * whole
 
     page.mouse.down()
-    page.mouse.move(700, 400, steps=3)
+    page.mouse.move(700, 400)
     page.mouse.up()
     page.wait_for_url(lambda url: url != zoomed)
     box = page.locator(".map .asked circle").bounding_box()

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from browsing import expect, expect_in_view, expect_word, state_of, visit
+from browsing import eventually, expect, expect_in_view, expect_word, state_of, visit
 
 import wordspectra as ws
 from wordspectra.explorer.panels import Panel
@@ -103,7 +103,7 @@ def test_a_slow_search_shows_and_a_zoom_cannot_split_it(screen, one, site, partn
     screen.mouse.wheel(0, -300)
     screen.wait_for_timeout(300)
     assert state_of(screen) == {"word": partner}
-    held.pop().abort()
+    eventually(lambda: held, screen).pop().abort()
     screen.unroute("**/api/view?*")
     screen.get_by_role("button", name="Try again").click()
     expect_word(screen, partner)
@@ -117,12 +117,10 @@ def test_a_late_answer_never_shows(page, one, site):
     page.get_by_label("Zoom in").click()
     page.wait_for_url(re.compile("zoom=1.5"))
     held = hold(page, "view")
-    with page.expect_request("**/api/view?*"):
-        page.locator("td.word a").first.click()
-    with page.expect_request("**/api/view?*"):
-        page.go_back()
-    while len(held) < 2:
-        page.wait_for_timeout(20)
+    page.locator("td.word a").first.click()
+    eventually(lambda: held, page)
+    page.go_back()
+    eventually(lambda: len(held) == 2, page)
     for request in reversed(held):
         request.continue_()
     expect_word(page, site.moved)

@@ -88,6 +88,11 @@ def test_a_course_across_groups(screen, novels, study):
     ranked.nth(15).click()
     expect_word(screen, comparison.words[15].word)
     expect_in_view(screen.locator(".chart"))
+    screen.go_back()
+    expect_word(screen, novels.moved)
+    expect_in_view(ranked.nth(15))
+    screen.get_by_role("link", name="Axis").click()
+    expect(screen.locator("[name=axis]").get_by_label("Bins")).to_have_value("1880")
 
 
 def test_an_axis_with_poles_that_can_be_edited(screen, novels, study):
@@ -117,6 +122,7 @@ def test_an_axis_with_poles_that_can_be_edited(screen, novels, study):
     )
 
 
+@pytest.mark.filterwarnings("ignore:left out")
 def test_an_axis_on_vectors_alone(page, english):
     poles = ["man, king", "woman, tea"]
     visit(

@@ -157,6 +157,7 @@ def test_tiny_and_identical_vectors_get_a_map(matrix):
         assert len(np.unique(places(view).round(2), axis=0)) == len(matrix)
 
 
+@pytest.mark.filterwarnings("ignore:the vector of")
 def test_a_zero_vector_has_no_neighbours_and_the_page_says_why(page, serve):
     vectors = ws.Embeddings(list("abc"), np.diag([0.0, 1, 1]))
     with serve(

@@ -99,7 +99,7 @@ def _panel(
     from wordspectra.corpus.reading import encode
     from wordspectra.explorer.questions import Questions
 
-    rules = vectors.settings.get("tokenizer", {})
+    rules = vars(vectors.tokenizer) if "tokenizer" in vectors.settings else {}
     corpus = encode(corpus_paths(texts), **{**rules, **reading}, **resources)
     window = vectors.settings.get("window", {}).get("after", WINDOW)
     return Panel(name, vectors, Questions(corpus_name, corpus, window, resources))

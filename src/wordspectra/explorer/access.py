@@ -1,7 +1,7 @@
 """Who may use the explorer: a browser on this machine that has been given the run's secret."""
 
 import hmac
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from flask import Flask, Response, abort, redirect, request
 from werkzeug import Response as Redirect
@@ -40,7 +40,7 @@ def restrict(app: Flask, secret: str) -> None:
         if request.endpoint == "static":
             return None
         # Cookies ignore ports, so two explorers need two names.
-        cookie = f"wordspectra-{urlsplit(request.host_url).port}"
+        cookie = f"wordspectra-{request.host.rpartition(':')[2]}"
         given = request.args.get(_SECRET_PARAMETER)
         if not (is_secret(given or "") or is_secret(request.cookies.get(cookie, ""))):
             abort(403, _NO_SECRET)

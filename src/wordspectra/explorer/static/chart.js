@@ -5,13 +5,18 @@ import { html, number, shortened, svg } from "./dom.js";
 const COLOURS = 6;
 const LINE = 22;
 const SERIES_STEP = 11;
+const HEAD = 58;
 const RIGHT = 24;
 const TICK_SPACING = 90;
 
 // Each of `rows` has a `label` and `marks`: an `estimate`, `low`, `high` and index into `series`.
 // `ends` name the two directions, and `caption` the scale.
 export function createChart({ rows, series = [], ends = ["", ""], caption }) {
-  const surface = svg("svg", { role: "img", "aria-label": caption });
+  const step = 36 + SERIES_STEP * Math.max(series.length - 1, 0);
+  const heightUnder = (legend) => legend + HEAD + step * rows.length + 2 * LINE;
+  // It has about its height before it is drawn, so that Back can return to a place below it.
+  const height = heightUnder(series.length ? LINE : 0);
+  const surface = svg("svg", { role: "img", "aria-label": caption, height });
   const node = html("div", { class: "chart" }, surface);
   const values = rows.flatMap((row) =>
     row.marks.flatMap((m) => [m.estimate, m.low ?? 0, m.high ?? 0]),
@@ -20,7 +25,7 @@ export function createChart({ rows, series = [], ends = ["", ""], caption }) {
   const margin = 0.05 * (most - least || 1);
   const [low, high] = [least - margin, most + margin];
 
-  // Adds a label, cut to `room` pixels, and gives it back.
+  // Adds a label, cut to `room` pixels.
   function write(text, attributes, room = Infinity) {
     const label = surface.appendChild(svg("text", { dy: "0.35em", ...attributes }, text));
     const share = room / label.getComputedTextLength();
@@ -28,7 +33,7 @@ export function createChart({ rows, series = [], ends = ["", ""], caption }) {
     return label;
   }
 
-  // Gives the height that it took.
+  // Returns its height.
   function drawLegend(width) {
     let [x, y] = [16, LINE];
     series.forEach((name, i) => {
@@ -50,11 +55,11 @@ export function createChart({ rows, series = [], ends = ["", ""], caption }) {
     const left = 28 + Math.max(0, ...labels.map((label) => label.getComputedTextLength()));
     const right = width - RIGHT;
     const across = (value) => left + ((value - low) / (high - low)) * (right - left);
-    const top = drawLegend(width) + 2 * LINE + 12;
-    write(ends[0], { class: "pole", x: left, y: top - 2 * LINE + 10 }, (right - left) / 2);
-    write(ends[1], { class: "pole end", x: right, y: top - 2 * LINE + 10 }, (right - left) / 2);
+    const legend = drawLegend(width);
+    const top = legend + HEAD;
+    write(ends[0], { class: "pole", x: left, y: legend + LINE + 2 }, (right - left) / 2);
+    write(ends[1], { class: "pole end", x: right, y: legend + LINE + 2 }, (right - left) / 2);
 
-    const step = 36 + SERIES_STEP * Math.max(series.length - 1, 0);
     const bottom = top + step * rows.length;
     for (const [value, text] of ticks(low, high, (right - left) / TICK_SPACING)) {
       const d = `M${across(value)},${top}V${bottom}`;
@@ -74,7 +79,8 @@ export function createChart({ rows, series = [], ends = ["", ""], caption }) {
       }
     });
     write(caption, { class: "scale", x: width / 2, y: bottom + LINE }, width - 16);
-    surface.setAttribute("viewBox", `0 0 ${width} ${bottom + 2 * LINE}`);
+    surface.setAttribute("viewBox", `0 0 ${width} ${heightUnder(legend)}`);
+    surface.setAttribute("height", heightUnder(legend));
   }
   new ResizeObserver(draw).observe(node);
   return { node, surface };
@@ -107,6 +113,6 @@ export const estimateColumns = (name, key) => [
   [
     "range",
     "95% interval",
-    ({ low, high }) => (low === null ? "–" : `${number(low, 3)} to ${number(high, 3)}`),
+    ({ low, high }) => (low === high ? "–" : `${number(low, 3)} to ${number(high, 3)}`),
   ],
 ];

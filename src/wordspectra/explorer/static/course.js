@@ -65,7 +65,7 @@ function rankingOf(ranking, query, link) {
     ["number", "Documents", (row) => number(row.documents)],
     ["number", "False discovery rate", (row) => chance(row.fdr)],
     ["name", "Flagged", (row) => (row.flagged ? "yes" : "no")],
-    ["words", "Greatest difference", (row) => word(row.split)],
+    ["name", "Greatest difference", (row) => word(row.split)],
   ];
   return [
     title(

@@ -59,15 +59,16 @@ function asMeant(view, values) {
 
 export function showForm(state) {
   const [view, query] = [viewOf(state), queryOf(state)];
-  lastQueries[view] = query;
+  if (isAnswerable(state)) lastQueries[view] = query;
   for (const form of forms) form.hidden = form.name !== view;
   const form = document.forms[view];
   for (const input of form.querySelectorAll("input")) input.value = query[input.name] ?? "";
   showGrouping(form, query);
 
-  // A tab leads back to its last query, about the word that is showing now.
+  // A tab leads back to its last query, about the word that is showing now. One that has had none
+  // takes the present grouping too, whose slow work is done.
   for (const tab of tabs) {
-    const values = { words: query.word, ...lastQueries[tab.dataset.view] };
+    const values = { ...query, words: query.word, ...lastQueries[tab.dataset.view] };
     const there = addressOfQuery(tab.dataset.view, { ...values, word: query.word ?? values.word });
     tab.ariaCurrent = tab.dataset.view === view;
     tab.setAttribute("href", there);

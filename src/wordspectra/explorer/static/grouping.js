@@ -1,20 +1,17 @@
 // The fields that stand for --by, --bins and --unit.
 
-import { html, number } from "./dom.js";
+import { html } from "./dom.js";
 
-// Each of `columns` has a name, its number of values, and for numbers the bins that suit it.
+// Each of `columns` is a name and the bins to start with.
 export function groupingFields(columns, isNeeded) {
-  const distinct = new Map(columns.map((column) => [column.name, column]));
-  if (!distinct.size) return [];
-  const options = () =>
-    [...distinct.values()].map(({ name, values }) =>
-      html("option", { value: name }, `${name} (${number(values)})`),
-    );
-  const none = (text) => html("option", { value: "" }, text);
-  const by = html("select", { name: "by" }, !isNeeded && none("no groups"), options());
+  const binsOf = new Map(columns);
+  if (!binsOf.size) return [];
+  const option = (value, text = value) => html("option", { value }, text);
+  const options = () => [...binsOf.keys()].map((name) => option(name));
+  const by = html("select", { name: "by" }, !isNeeded && option("", "no groups"), options());
   const bins = html("input", { name: "bins", class: "several", placeholder: "none" });
-  const unit = html("select", { name: "unit" }, none("documents"), options());
-  by.addEventListener("change", () => (bins.value = distinct.get(by.value)?.bins ?? ""));
+  const unit = html("select", { name: "unit" }, option("", "documents"), options());
+  by.addEventListener("change", () => (bins.value = binsOf.get(by.value) ?? ""));
   const field = (name, control) => html("label", { class: "field short" }, name, " ", control);
   return [field("Group by", by), field("Bins", bins), field("Independent units", unit)];
 }
