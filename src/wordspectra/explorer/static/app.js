@@ -49,28 +49,23 @@ async function render() {
   const [turn, state, place] = [nextTurn(), current(), history.state];
   const key = JSON.stringify([questionOf(state), state.top]);
   const opener = document.querySelector(".why [aria-current=true]");
-  const wasOpen = !evidence.hidden;
 
   await results.show(key, VIEWS[viewOf(state)].waiting, (signal) => loadResults(state, signal));
   if (turn.aborted) return;
   evidence.hidden = !(results.isReady && hasEvidence(state));
   if (!results.isReady) return;
   camera.restore(state.zoom);
-  const loading = evidence.hidden || showEvidence(state);
   returnTo(place);
   markOpener(state);
-  if (evidence.hidden) return wasOpen && opener?.focus();
-
-  reveal(evidence);
-  if (!place?.focus?.startsWith("top-")) evidence.focus({ preventScroll: true });
-  const before = scrollY;
-  await loading;
-  // Only now is the page long enough for a place among the passages.
-  if (!turn.aborted && scrollY === before && place?.page > before) scrollTo(0, place.page);
+  if (evidence.hidden) opener?.focus();
+  else await showEvidence(state, place, turn);
 }
 
 async function loadResults(state, signal) {
-  if (!files) setUpForms((files = await ask("about", {}, signal)), go);
+  if (!files) {
+    files = await ask("about", {}, signal);
+    setUpForms(files, go);
+  }
   showForm(state);
   const [view, query] = [viewOf(state), queryOf(state)];
   if (!isAnswerable(state)) return welcomePanels(files, view, VIEWS[view].prompt);
@@ -82,11 +77,17 @@ async function loadResults(state, signal) {
 const hasEvidence = (state) =>
   viewOf(state) === "neighbors" && state.word && state.why && files.some((file) => file.corpus);
 
-function showEvidence({ word: a, why: b }) {
+async function showEvidence({ word: a, why: b }, place, turn) {
   byId("evidence-title").replaceChildren(...evidenceHeading(a, b));
-  return passages.show(JSON.stringify([a, b]), "Reading the corpus…", async (signal) =>
+  const loading = passages.show(JSON.stringify([a, b]), "Reading the corpus…", async (signal) =>
     evidenceColumns(await ask("why", { a, b }, signal), files),
   );
+  reveal(evidence);
+  if (!document.activeElement.closest(".lengths")) evidence.focus({ preventScroll: true });
+  const before = scrollY;
+  await loading;
+  // Only now is the page long enough for a place among the passages.
+  if (!turn.aborted && scrollY === before && place?.page > before) scrollTo(0, place.page);
 }
 
 addEventListener("click", async (event) => {

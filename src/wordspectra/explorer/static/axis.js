@@ -1,8 +1,8 @@
 // Where words lie between two poles, overall or in each group.
 
 import { chance, createChart, estimateColumns } from "./chart.js";
-import { html, number, table, word } from "./dom.js";
-import { corpusPanels, notice, title, wordLink } from "./panels.js";
+import { html, number, word } from "./dom.js";
+import { corpusPanels, notice, sheet, title, wordLink } from "./panels.js";
 import { figureButton, tableButtons } from "./takeaway.js";
 
 export const axisPanels = (files, answers) =>
@@ -37,12 +37,7 @@ export const axisPanels = (files, answers) =>
         figureButton(chart.surface, name),
       ),
       axis.notes.map((note) => notice(note)),
-      html(
-        "div",
-        { class: "measured" },
-        chart.node,
-        html("div", { class: "sheet" }, table(columns, axis.words)),
-      ),
+      html("div", { class: "measured" }, chart.node, sheet(columns, axis.words)),
       axis.differences.length > 0 && differences(axis, name),
     ];
   });
@@ -60,6 +55,6 @@ function differences(axis, name) {
       html("h3", {}, "Differences between the groups"),
       tableButtons(axis.difference_table, `${name}-differences`),
     ),
-    html("div", { class: "sheet" }, table(columns, axis.differences)),
+    sheet(columns, axis.differences),
   ];
 }

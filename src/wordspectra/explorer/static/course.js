@@ -1,20 +1,21 @@
 // A word's course across groups of documents, and the words that differ most between them.
 
 import { chance, createChart, estimateColumns } from "./chart.js";
-import { html, number, separated, table, word } from "./dom.js";
-import { corpusPanels, notice, title, wordLink } from "./panels.js";
+import { html, number, separated, word } from "./dom.js";
+import { corpusPanels, notice, sheet, title, wordLink } from "./panels.js";
 import { figureButton, tableButtons } from "./takeaway.js";
 
 export const coursePanels = (files, answers, query) =>
   corpusPanels(files, answers, ({ course, ranking }, side) => {
     const link = (text, id) => wordLink(text, "course", { ...query, word: text }, id);
     return [
-      course && (course.error ? notice(course.error) : courseOf(course, query, link)),
+      course &&
+        (course.error ? notice(course.error) : courseOf(course, query, (text) => link(text))),
       rankingOf(ranking, query, (row, i) => link(row.word, `word-${side}-${i}`)),
     ];
   });
 
-function courseOf({ words: [course], table: texts }, query, link) {
+function courseOf({ words: [course], table: texts }, query, linkTo) {
   const base = course.groups.find((each) => each.change !== null)?.group;
   const chart = createChart({
     rows: course.groups.map(({ group, change: estimate, low, high }) => ({
@@ -28,15 +29,7 @@ function courseOf({ words: [course], table: texts }, query, link) {
     ["number", "Uses", (row) => number(row.count)],
     ["number", "Documents", (row) => number(row.documents)],
     ...estimateColumns("Change", "change"),
-    [
-      "words",
-      "Neighbours",
-      (row) =>
-        separated(
-          row.neighbors.map((each) => link(each)),
-          ", ",
-        ),
-    ],
+    ["words", "Neighbours", (row) => separated(row.neighbors.map(linkTo), ", ")],
   ];
   const verdict = course.flagged
     ? "differs by more than chance"
@@ -48,12 +41,7 @@ function courseOf({ words: [course], table: texts }, query, link) {
       tableButtons(texts, name),
       figureButton(chart.surface, name),
     ),
-    html(
-      "div",
-      { class: "measured" },
-      chart.node,
-      html("div", { class: "sheet" }, table(columns, course.groups)),
-    ),
+    html("div", { class: "measured" }, chart.node, sheet(columns, course.groups)),
   ];
 }
 
@@ -72,11 +60,12 @@ function rankingOf(ranking, query, link) {
       html("h3", {}, "The words that differ most by ", word(query.by)),
       tableButtons(ranking.table, `compare-${query.by}`),
     ),
-    html("div", { class: "sheet" }, table(columns, ranking.words)),
+    sheet(columns, ranking.words),
     html(
       "footer",
       {},
-      `${number(ranking.flagged)} of ${number(ranking.compared)} words are flagged as differing by more than chance. A change of 0 means the same contexts, and one near 1 unrelated ones.`,
+      `${number(ranking.flagged)} of ${number(ranking.compared)} words are flagged as differing `,
+      "by more than chance. A change of 0 means the same contexts, and one near 1 unrelated ones.",
     ),
   ];
 }

@@ -68,7 +68,8 @@ export function showForm(state) {
   // A tab leads back to its last query, about the word that is showing now. One that has had none
   // takes the present grouping too, whose slow work is done.
   for (const tab of tabs) {
-    const values = { ...query, words: query.word, ...lastQueries[tab.dataset.view] };
+    const last = tab.dataset.view === view ? query : lastQueries[tab.dataset.view];
+    const values = { ...query, words: query.word, ...last };
     const there = addressOfQuery(tab.dataset.view, { ...values, word: query.word ?? values.word });
     tab.ariaCurrent = tab.dataset.view === view;
     tab.setAttribute("href", there);

@@ -1,7 +1,7 @@
 // What the panels of all the views share. There is a panel for each file of vectors.
 
 import { addressOfQuery, addressWith } from "./address.js";
-import { counted, html, letter, word } from "./dom.js";
+import { counted, html, letter, table, word } from "./dom.js";
 
 export const wordLink = (text, view = "neighbors", query = { word: text }, id = null) =>
   html("a", { href: addressOfQuery(view, query), id }, word(text));
@@ -15,6 +15,9 @@ export function changeLink(changes, attributes, ...children) {
 export const notice = (...children) => html("p", { class: "notice" }, children);
 
 export const empty = (...children) => html("div", { class: "empty" }, children);
+
+// A table that is shown whole, unlike a list, which scrolls.
+export const sheet = (columns, rows) => html("div", { class: "sheet" }, table(columns, rows));
 
 export function source(files, side, ofCorpus) {
   const { name, words, dim } = ofCorpus ? files[side].corpus : files[side];
