@@ -15,6 +15,7 @@ from wordspectra.cli.output import note, on_terminal, show
 from wordspectra.errors import WordspectraError
 from wordspectra.explorer.defaults import PORT
 from wordspectra.formats.text.textfile import ENCODING
+from wordspectra.options import Words, only
 
 if TYPE_CHECKING:
     from wordspectra.explorer.panels import Panel
@@ -99,7 +100,7 @@ def _panel(
     from wordspectra.corpus.reading import encode
     from wordspectra.explorer.questions import Questions
 
-    rules = vars(vectors.tokenizer) if "tokenizer" in vectors.settings else {}
+    rules = only(Words, vars(vectors.tokenizer)) if "tokenizer" in vectors.settings else {}
     corpus = encode(corpus_paths(texts), **{**rules, **reading}, **resources)
     window = vectors.settings.get("window", {}).get("after", WINDOW)
     return Panel(name, vectors, Questions(corpus_name, corpus, window, resources))
