@@ -5,6 +5,7 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from wordspectra.formats.text.margins import Margin
 from wordspectra.formats.text.wrapping import SOFT_END
 
 Value = int | float | str | None
@@ -40,7 +41,9 @@ class Input(NamedTuple):
         span: The bytes to read, where not all. Each end moves on to a place where text may be cut.
         skipped: Why it is passed over, if it is.
         metadata: Its row of the table that `metadata=` names.
-        content: What its reader needs besides.
+        margin: How it is unwrapped, if it is wrapped text.
+        listed: Whether it was found in a folder or an archive, rather than named.
+        content: Python's own texts or open file; or the inputs that make up an event log.
     """
 
     name: str
@@ -52,6 +55,8 @@ class Input(NamedTuple):
     span: range | None = None
     skipped: str = ""
     metadata: Mapping[str, Value] | None = None
+    margin: Margin | None = None
+    listed: bool = False
     content: Any = None
 
 

@@ -149,9 +149,11 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name):
 def test_standard_input_and_urls_are_known_by_content(tmp_path, monkeypatch, name):
     path = saved(tmp_path, name, SAVED_AS[name])
     assert token_lines(ws.encode(path.as_uri())) == EXPECTED
+    path.chmod(0o600)
     with path.open() as file:
         monkeypatch.setattr("sys.stdin", file)
-        assert token_lines(ws.encode("-")) == EXPECTED
+        corpus = ws.encode("-")
+    assert (token_lines(corpus), corpus.mode) == (EXPECTED, 0o600)
 
 
 def test_zstandard_and_a_member_by_name(tmp_path):

@@ -89,6 +89,8 @@ def test_a_table_beside_texts(folder):
     (folder / "books.csv").write_text("file,title,author\nemma.txt,A Title,A. Name\n")
     assert token_lines(ws.encode(folder)) == EXPECTED
     assert token_lines(ws.encode(folder, column="title")) == [*EXPECTED, ["a", "title"]]
+    (folder / "books.csv").write_text("name,review\n" + "emma,so very good to read\n" * 3)
+    assert len(token_lines(ws.encode(folder))) == 6
 
 
 @pytest.mark.parametrize(
@@ -191,7 +193,8 @@ def test_paths_from_python(folder):
         assert token_lines(ws.encode(source)) == EXPECTED
     for mode in ("r", "rb"):
         with files[0].open(mode) as file:
-            assert token_lines(ws.encode(file)) == EXPECTED[:1]
+            encoding = "cp1251" if mode == "r" else "utf-8"
+            assert token_lines(ws.encode(file, encoding=encoding)) == EXPECTED[:1]
     assert ws.encode(["see the file a.txt", "GET /x/index.html ok"]).document_count == 2
 
 

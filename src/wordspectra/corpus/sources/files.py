@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
-from wordspectra.corpus.pieces import PYTHON, Input, Skipped
+from wordspectra.corpus.pieces import PYTHON, SAVED_CORPUS, Input, Skipped
 from wordspectra.corpus.sources.file_metadata import with_metadata
 from wordspectra.corpus.sources.paths import chosen
 from wordspectra.errors import WordspectraError
+from wordspectra.formats.container import container_kind
 from wordspectra.formats.text.kinds import ARCHIVES, TABLES, Kind, identify
 from wordspectra.formats.text.margins import Margin, find_margin
 from wordspectra.formats.text.streams import Stream, archive_members
@@ -41,18 +42,32 @@ def sibling_names(contents: dict[str, str]) -> set[str]:
     return {each for text in texts for each in (text.name, text.stem) if not each.isdecimal()}
 
 
-def examined(stream: Stream, siblings: set[str] | None, options: Options) -> tuple[Kind, str]:
-    """What a file is, and why it is passed over if it is. One that was named itself never is."""
+def examined(each: Input, stream: Stream, siblings: set[str] | None, options: Options) -> Input:
+    """An input, with what the start of its stream shows.
+
+    `siblings` are the names of the texts beside it, or None if it was named itself.
+    """
     columns = asked_columns(options)
     kind = identify(stream, columns)
+    each = each._replace(kind=kind, listed=siblings is not None)
+    if kind == Kind.SAFETENSORS and stream.in_place and _is_saved_corpus(each):
+        return each._replace(kind=SAVED_CORPUS)
     if kind in (Kind.VECTORS, Kind.SAFETENSORS):
-        if siblings is None:
+        if not each.listed:
             remedy = "name the text" if kind == Kind.VECTORS else "unpack it into a local file"
             raise WordspectraError(f"{stream.name} is a {kind}, not text: {remedy}")
-        return kind, Skipped.STORED
+        return each._replace(skipped=Skipped.STORED)
     if siblings and kind in TABLES and not columns and _describes(stream, siblings):
-        return kind, Skipped.METADATA
-    return kind, ""
+        return each._replace(skipped=Skipped.METADATA)
+    return each._replace(margin=file_margin(stream.sample, options)) if kind == Kind.TEXT else each
+
+
+def _is_saved_corpus(stored: Input) -> bool:
+    """A file that was named is taken for one, so that opening it can say what it is."""
+    try:
+        return not stored.listed or container_kind(stored.name) == "corpus"
+    except WordspectraError:  # another program's safetensors
+        return False
 
 
 def _describes(table: Stream, siblings: set[str]) -> bool:
@@ -62,7 +77,7 @@ def _describes(table: Stream, siblings: set[str]) -> bool:
     named = len(siblings.intersection(_FIELD_END.split(table.sample)))
     rows = table.sample.count("\n")
     is_so_called = PurePath(table.name).name.lower().startswith("metadata")
-    return is_so_called or (named > 0 and 2 * named >= min(rows, len(siblings) / 2))
+    return is_so_called or 2 * named >= max(rows, 1)
 
 
 def opened(inputs: Iterable[Input], options: Options) -> Iterator[tuple[Input, Stream | None]]:
@@ -72,18 +87,10 @@ def opened(inputs: Iterable[Input], options: Options) -> Iterator[tuple[Input, S
         if each.skipped or each.span or (each.name == PYTHON and each.kind != STREAM):
             yield each, None
         elif each.kind == STREAM:
-            # Python's open text files are decoded already.
-            stream = Stream(each.name, ENCODING if each.content else encoding, each.content)
-            yield from _unpacked(_identified(each, stream, None, options), stream, options, 0)
+            stream = Stream(each.name, encoding, each.content)
+            yield from _unpacked(examined(each, stream, None, options), stream, options, 0)
         else:
             yield from _unpacked(each, Stream(each.name, encoding), options, 0)
-
-
-def _identified(each: Input, stream: Stream, siblings: set[str] | None, options: Options) -> Input:
-    """What `survey` finds out about a file, for one that it could not open."""
-    kind, skipped = examined(stream, siblings, options)
-    content = file_margin(stream.sample, options) if kind == Kind.TEXT else siblings is not None
-    return each._replace(kind=kind, skipped=skipped, content=content)
 
 
 def _unpacked(
@@ -95,8 +102,9 @@ def _unpacked(
     if depth == _DEEPEST_ARCHIVE:
         raise WordspectraError(f"{each.name} lies inside {depth} other archives: unpack them")
     with archive_members(stream, options.get("scratch")) as members:
+        # An archive that --include has chosen is read whole.
         contents = chosen(
-            each.name, members, [] if each.content else several(options.get("include"))
+            each.name, members, [] if each.listed else several(options.get("include"))
         )
         siblings = sibling_names(contents)
         listed = [
@@ -108,5 +116,5 @@ def _unpacked(
                 continue
             opener = members[member.name.removeprefix(f"{each.name}/")]
             inner = Stream(member.name, stream.encoding, opener)
-            member = _identified(member, inner, siblings, options)
+            member = examined(member, inner, siblings, options)
             yield from _unpacked(member, inner, options, depth + 1)

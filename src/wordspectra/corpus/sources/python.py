@@ -1,5 +1,6 @@
 """Corpora that are Python's own objects: texts, lists of tokens, records, frames and open files."""
 
+import codecs
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
@@ -49,16 +50,16 @@ def python_input(source: Any) -> Input | list[str]:
 
 
 class _Encoded:
-    """A file that is open as text, as one of UTF-8."""
+    """A file that is open as text, as UTF-8 with a byte-order mark, which no encoding overrides."""
 
     def __init__(self, file: io.TextIOBase) -> None:
-        self._file = file
+        self._file, self._encoder = file, codecs.getincrementalencoder("utf-8-sig")("replace")
 
     def peek(self, _: int) -> bytes:
         return b""
 
     def read(self, size: int) -> bytes:
-        return self._file.read(size).encode("utf-8", "replace")
+        return self._encoder.encode(self._file.read(size).removeprefix("\ufeff"))
 
 
 def python_table(source: Input) -> Table:

@@ -70,8 +70,8 @@ def _table(source: Input, stream: Stream, options: Options) -> Table:
 
 
 def _span_pieces(source: Input, span: range) -> Iterator[Piece]:
-    utf8 = read_span(source.name, span, at_blank_lines=source.content is not None)
-    yield from prose_pieces(utf8, source, source.content, None)
+    utf8 = read_span(source.name, span, at_blank_lines=source.margin is not None)
+    yield from prose_pieces(utf8, source, source.margin, None)
     if span.stop == source.size:
         yield Piece(DOCUMENT_END, source.name, source.kind)
 
@@ -93,7 +93,7 @@ def _file_pieces(source: Input, stream: Stream, options: Options) -> Iterator[Pi
     if source.kind in MARKUP:
         from wordspectra.formats.text.markup import markup_text
 
-        as_declared = options.get("encoding") is None and source.name != PYTHON
+        as_declared = options.get("encoding") is None
         texts = filter(None, markup_text(stream, Kind(source.kind), as_declared))
         start = next(texts, "")
         utf8, margin = map(str.encode, chain([start], texts)), file_margin(start, options)
@@ -101,7 +101,7 @@ def _file_pieces(source: Input, stream: Stream, options: Options) -> Iterator[Pi
         sentences = conll_sentences(whole_lines(stream.chunks(), source.name))
         utf8, margin = map(str.encode, sentences), None
     else:
-        utf8, margin = stream.utf8(), source.content
+        utf8, margin = stream.utf8(), source.margin
     yield from prose_pieces(utf8, source, margin, splitter)
     yield Piece(DOCUMENT_END, source.name, source.kind, cut=splitter is not None)
 

@@ -6,7 +6,9 @@
 import operator
 import os
 import stat
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -14,11 +16,10 @@ from typing import Any
 from wordspectra.corpus.pieces import SAVED_CORPUS, Input, Skipped
 from wordspectra.corpus.sources.events import EVENT_LOG
 from wordspectra.corpus.sources.file_metadata import is_metadata_table, with_metadata
-from wordspectra.corpus.sources.files import STREAM, examined, file_margin, sibling_names
+from wordspectra.corpus.sources.files import STREAM, examined, sibling_names
 from wordspectra.corpus.sources.paths import as_paths, expanded, folder_contents
 from wordspectra.corpus.sources.python import python_input
 from wordspectra.errors import WordspectraError
-from wordspectra.formats.container import container_kind
 from wordspectra.formats.text.kinds import ARCHIVES, Kind
 from wordspectra.formats.text.litter import is_system_file
 from wordspectra.formats.text.remote import is_url, url_size
@@ -47,7 +48,8 @@ def survey(text: Any, options: Options) -> list[Input]:
         return inputs
     modes = [each.mode for each in logs if each.mode is not None and not each.skipped]
     mode = reduce(operator.and_, modes) if modes else None
-    log = Input(logs[0].name, EVENT_LOG, sum(each.size for each in logs), mode=mode, content=logs)
+    name = min(logs, key=lambda each: bool(each.skipped)).name
+    log = Input(name, EVENT_LOG, sum(each.size for each in logs), mode=mode, content=logs)
     return [*(each for each in inputs if each.kind == SAVED_CORPUS), log]
 
 
@@ -81,48 +83,41 @@ def _folder_inputs(contents: dict[str, str], options: Options) -> list[Input]:
 
 
 def _described(name: str, siblings: set[str] | None, options: Options) -> Input:
-    """`siblings` are the names of the texts in its folder, if it was found in one."""
     if is_metadata_table(name, options):
         return Input(name, "", skipped=Skipped.METADATA)
     status = os.stat(name) if os.path.exists(name) else None
-    if name == STANDARD_INPUT or (status and not stat.S_ISREG(status.st_mode)):
-        return Input(name, STREAM)  # what is read from a pipe is gone, so it is not examined yet
+    # What is read from a pipe is gone, so it is not examined yet.
+    if name == STANDARD_INPUT:
+        return Input(name, STREAM, mode=_redirected_mode())
+    if status and not stat.S_ISREG(status.st_mode):
+        return Input(name, STREAM)
     stream = Stream(name, options.get("encoding") or ENCODING)
     size = status.st_size if status else url_size(name) if is_url(name) else 0
     mode = status.st_mode & 0o777 if status else _archive_mode(name)
-    if stream.in_place and stream.start[4:9] == b"\0\0\0\0{" and _is_saved_corpus(name, siblings):
-        return Input(name, SAVED_CORPUS, size, mode=mode)
-    kind, skipped = examined(stream, siblings, options)
-    if skipped:
-        return Input(name, "", skipped=skipped)
-    if kind in ARCHIVES:  # one that --include has chosen is read whole
-        return Input(name, kind, size, mode=mode, content=siblings is not None)
-    is_plain = not stream.compressed and kind != Kind.PARQUET
-    described = Input(name, kind, size, size if is_plain else None, mode)
-    if kind != Kind.TEXT or options.get("separator") is not None:
-        return described
-    margin = file_margin(stream.sample, options)
+    each = examined(Input(name, "", size, mode=mode), stream, siblings, options)
+    if stream.compressed or each.kind in (*ARCHIVES, Kind.PARQUET, SAVED_CORPUS):
+        return each
     divisible = (
-        is_plain
+        each.kind == Kind.TEXT
         and decode_start(stream.start[:4], stream.encoding)[1] == "utf-8"
-        and options.get("tokenizer") is None
-        and (margin is None or margin.blank_lines)
+        and all(options.get(option) is None for option in ("tokenizer", "separator"))
+        and (each.margin is None or each.margin.blank_lines)
     )
-    return described._replace(divisible=divisible, content=margin)
+    return each._replace(text_size=size, divisible=divisible)
+
+
+def _redirected_mode() -> int | None:
+    """The permissions of the file that standard input comes from, if it does."""
+    with suppress(OSError, ValueError, AttributeError):  # it is closed, or is no real file
+        if stat.S_ISREG(mode := os.fstat(sys.stdin.fileno()).st_mode):
+            return mode & 0o777
+    return None
 
 
 def _archive_mode(name: str) -> int | None:
     """The permissions of the archive whose member is named as `archive.zip/member`."""
     archive = next((parent for parent in Path(name).parents if parent.is_file()), None)
     return archive.stat().st_mode & 0o777 if archive else None
-
-
-def _is_saved_corpus(name: str, siblings: set[str] | None) -> bool:
-    """A stored file that is named is taken for one, so that opening it can say what it is."""
-    try:
-        return siblings is None or container_kind(name) == "corpus"
-    except WordspectraError:  # another program's safetensors
-        return False
 
 
 def _each_once(inputs: list[Input], options: Options) -> Iterator[Input]:
