@@ -53,7 +53,7 @@ function rankingOf(ranking, query, link) {
     ["number", "Documents", (row) => number(row.documents)],
     ["number", "False discovery rate", (row) => chance(row.fdr)],
     ["name", "Flagged", (row) => (row.flagged ? "yes" : "no")],
-    ["name", "Greatest difference", (row) => word(row.split)],
+    ranking.groups.length > 2 && ["name", "Greatest difference", (row) => word(row.split)],
   ];
   return [
     title(
