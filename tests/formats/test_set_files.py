@@ -49,6 +49,7 @@ SAME_PAIRS = {
     "pandas index": ",first,second,value\n" + lines("{i},{a},{b},{s}"),
     "R row names": '"word1" "word2" "sim"\n' + lines('"{i}" "{a}" "{b}" {s}'),
     "category first": "pos,word1,word2,score\n" + lines("N,{a},{b},{s}"),
+    "headed like a list": "word,synonym,score\n" + lines("{a},{b},{s}"),
     "score first": lines("{s}\t{a}\t{b}"),
     "note over two lines": lines('{a},{b},{s},"one,\ntwo"'),
     "full-width digits": CLEAN.replace("7.35", "７．３５"),

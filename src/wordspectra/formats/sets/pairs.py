@@ -10,8 +10,8 @@ from wordspectra.runtime.atomic import PathLike
 _TITLE_ROWS = 20
 # What stands where a score should be, and is no heading.
 _FAILED_SCORE = re.compile(r"\W*|#.*|n/?a|nan|null|none|-?inf(inity)?|.*\d[.,]\d.*|\W+\d+", re.I)
-_SCORE_HEADING = re.compile(
-    r"(?:(?:human|gold|mean|average|avg|score|rating|similarity|relatedness|sim|label|simlex-?999)"
+SCORE_HEADING = re.compile(
+    r"(?:(?:human|gold|mean|average|avg|score|rating|similarity|relatedness|sim|simlex-?999)"
     r"[\W_]*)+",
     re.IGNORECASE,
 )
@@ -98,7 +98,7 @@ def _columns(header: list[str], rows: list[Row], path: PathLike) -> tuple[int, i
         first_two = text[:2] if len(text) >= 2 else sorted(text + numeric)[:2]
         words = sentences if len(sentences) == 2 else first_two
     numeric = [column for column in numeric if column not in words]
-    named = [c for c in numeric if c < len(header) and _SCORE_HEADING.fullmatch(header[c])]
+    named = [c for c in numeric if c < len(header) and SCORE_HEADING.fullmatch(header[c])]
     scores = named or [column for column in numeric if column > max(words)] or numeric
     if len(words) < 2 or not scores:
         raise WordspectraError(f"{path}, line {rows[0].line}: expected two words and a score")

@@ -8,6 +8,7 @@ from itertools import dropwhile
 from typing import Literal, NamedTuple
 
 from wordspectra.errors import WordspectraError, warn
+from wordspectra.formats.sets.pairs import SCORE_HEADING
 from wordspectra.formats.sets.word_rows import (
     Lines,
     Row,
@@ -66,6 +67,8 @@ class WordList:
 
     def declared_kind(self) -> Literal["synonyms", "categories"] | None:
         """What the headings, or Solr's arrows, say that the list holds."""
+        if self._columns(SCORE_HEADING):
+            return None
         if self._has_arrows or self._columns(_SYNONYM):
             return "synonyms"
         return "categories" if self._columns(_CATEGORY) and len(self._columns(_WORD)) == 1 else None

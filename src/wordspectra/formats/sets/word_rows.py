@@ -1,4 +1,4 @@
-"""Lines of a hand-made or spreadsheet-made table of words, cut into fields."""
+"""Lines of a typed or spreadsheet-made table of words, cut into fields."""
 
 import csv
 import math
