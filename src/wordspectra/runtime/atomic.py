@@ -1,13 +1,12 @@
 """Writing that either finishes or leaves what was there before."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO
 
 from wordspectra.runtime.held import let_go_of
-from wordspectra.runtime.outputs import Kind, Output, naming_failures, resolved
+from wordspectra.runtime.outputs import Kind, Output, naming_failures, resolved, temporary_beside
 from wordspectra.runtime.outputs import PathLike as PathLike
 
 
@@ -51,7 +50,7 @@ def _checked(path: PathLike, kind: Kind) -> Output:
 @contextmanager
 def _replacing(path: PathLike, widest_mode: int) -> Iterator[BinaryIO]:
     target = resolved(path)
-    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    temporary = temporary_beside(target)
     replaces = target.exists()
     # A private file stays private when it is replaced, and a shared one shared.
     mode = (target.stat().st_mode if replaces else 0o666) & widest_mode & 0o777 | 0o600

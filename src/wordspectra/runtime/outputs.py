@@ -1,8 +1,8 @@
 """The one check of every output, so that nothing that writes destroys a file."""
 
 import os
+import secrets
 import sys
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -125,6 +125,10 @@ def resolved(path: PathLike) -> Path:
     return Path(os.path.realpath(Path(path).expanduser()))
 
 
+def temporary_beside(target: Path) -> Path:
+    return target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+
+
 @contextmanager
 def naming_failures(path: PathLike) -> Iterator[None]:
     try:
@@ -145,5 +149,6 @@ def _files_to_write(path: Path, kind: Kind) -> list[Path]:
             raise WordspectraError(f"cannot write {file}: it is a folder or a device; name a file")
         if not folder.is_dir():
             raise WordspectraError(f"cannot write {file}: create the folder {folder} first")
-        tempfile.TemporaryFile(dir=folder).close()
+        (probe := temporary_beside(resolved(file))).touch(exist_ok=False)
+        probe.unlink()
     return files
