@@ -3,7 +3,10 @@
 import random
 from collections import Counter
 
+import numpy as np
+
 from wordspectra.corpus.shards import FIRST_WORD
+from wordspectra.linalg.sparse import LARGE, CountRows
 
 SYLLABLES = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
 
@@ -57,3 +60,17 @@ def naive_counts(lines, contexts, before, after, weights=None, targets=None):
                         if word in contexts:
                             counts[target, word] += weights[distance] if weights else 1
     return counts
+
+
+def count_rows_of(dense):
+    """A dense matrix of counts as a block."""
+    dense = np.asarray(dense, np.uint64)
+    values = dense[dense > 0]
+    return CountRows(
+        np.append(0, np.cumsum((dense > 0).sum(axis=1))),
+        np.nonzero(dense)[1].astype(np.uint16),
+        values.clip(max=LARGE).astype(np.uint8),
+        np.append(0, np.cumsum((dense >= LARGE).sum(axis=1))),
+        values[values >= LARGE],
+        dense.sum(axis=1, dtype=float),
+    )

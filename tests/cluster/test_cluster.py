@@ -17,8 +17,6 @@ from wordspectra.counting.cooccurrences import count
 from wordspectra.counting.window import Window
 from wordspectra.training.corpus_on_workers import opened_corpus
 
-READING = {"tokenizer": None, "encoding": "utf-8", "column": None}
-
 
 def assert_same(remote, local):
     assert remote.words == local.words
@@ -30,12 +28,12 @@ def assert_same(remote, local):
 
 
 @pytest.mark.parametrize(
-    "window", [Window(), Window(5, 5, 100, tapered=True, subsample=1e-3, draws=2, paragraphs=True)]
+    "window", [Window(), Window(5, 5, 100, tapered=True, subsample=1e-3, draws=2)]
 )
 def test_vocabulary_and_counts_equal_the_local_ones(client, text, window):
     found = []
     for cluster in (client, None):
-        with opened_corpus(text, cluster, {}, **READING) as corpus:
+        with opened_corpus(text, cluster, {}) as corpus:
             words = tally_words(corpus, min_count=1)
             found.append((words, count(corpus, words, window).to_scipy(), len(corpus.shards)))
     (remote_words, remote, shards), (local_words, local, _) = found
@@ -159,7 +157,7 @@ def test_losing_every_worker_ends_in_an_error(idle_client, start_worker, text, m
     monkeypatch.setattr("wordspectra.cluster.workers.PATIENCE_SECONDS", 1)
     with start_worker(idle_client, "last") as worker:
         idle_client.wait_for_workers(1, 120)
-        with opened_corpus(text, idle_client, {}, **READING) as corpus:
+        with opened_corpus(text, idle_client, {}) as corpus:
             worker.kill()
             worker.wait()
             with pytest.raises(ws.WordspectraError, match="no workers"):
@@ -171,5 +169,5 @@ def test_a_result_that_is_slow_to_arrive(client, text):
         def __reduce__(self):
             return time.sleep, (1.5,)
 
-    with opened_corpus(text, client, {}, **READING) as corpus:
+    with opened_corpus(text, client, {}) as corpus:
         assert list(corpus.workers.fetch(Slow, [()])) == [None]

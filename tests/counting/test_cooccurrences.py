@@ -5,15 +5,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from texts import naive_counts, topic_lines
+from texts import count_rows_of, naive_counts, topic_lines
 
 import wordspectra as ws
 from wordspectra.corpus.tally import tally_words
 from wordspectra.counting.cooccurrences import count
+from wordspectra.counting.draws import WHOLE_LINE
 from wordspectra.counting.rows import sum_pieces
 from wordspectra.counting.sequences import frequent_sequences, given_sequences, sequence_names
 from wordspectra.counting.window import Window
-from wordspectra.linalg.sparse import SparseRows
+from wordspectra.linalg.sparse import LARGE
 from wordspectra.runtime.workers import LocalWorkers
 
 WINDOWS = [
@@ -87,19 +88,19 @@ def test_subsampled_counts_ignore_shards_segments_blocks_and_spilling(
     text = [joiner.join(topic_lines(400))]
     window = Window(3, 3, 100, tapered=True, subsample=1e-3)
     whole, _ = counted(text, window)
-    assert 0 < whole.sum() < counted(text, Window(3, 3, 100, tapered=True))[0].sum() / 2
+    assert 0 < whole.sum() < counted(text, Window(3, 3, 100, tapered=True))[0].sum() * 0.6
     shard_bytes(2000)
     monkeypatch.setattr("wordspectra.counting.cooccurrences._BLOCK_CELLS", 1000)
-    assert np.array_equal(counted(text, window, workers=LocalWorkers(memory="360MB"))[0], whole)
+    assert np.array_equal(counted(text, window, workers=LocalWorkers(memory="205MB"))[0], whole)
 
 
 def test_paragraphs_give_wrapped_prose_the_counts_of_unwrapped(shard_bytes):
     shard_bytes(400)
     lines = topic_lines(300)
     wrapped = "\n\n".join(textwrap.fill(line, 30) for line in lines)
-    matrix, _ = counted([wrapped], Window(2, 2, paragraphs=True))
+    matrix, _ = counted([wrapped], Window(2, 2), paragraphs=True)
     assert np.array_equal(matrix, counted(lines, Window(2, 2))[0])
-    assert matrix.sum() > counted([wrapped], Window(2, 2))[0].sum()
+    assert matrix.sum() > counted([wrapped], Window(2, 2), paragraphs=False)[0].sum()
 
 
 @pytest.mark.parametrize("joiner", ["\n", " "])
@@ -129,7 +130,7 @@ def test_given_sequences_may_hold_words_outside_the_vocabulary():
     corpus = ws.encode(lines)
     vocabulary = tally_words(corpus, min_count=3)
     targets = [("rare",), ("b", "rare", "a"), ("absent",), ("a",)]
-    sequences = given_sequences(targets, corpus, vocabulary, False)
+    sequences = given_sequences(targets, corpus, vocabulary)
     assert sequences.counts.tolist() == [2, 1, 0, 5]
     counts = count(corpus, vocabulary, Window(2, 2), sequences=sequences)
     expected = expected_matrix(lines, vocabulary, Window(2, 2), targets)
@@ -137,5 +138,57 @@ def test_given_sequences_may_hold_words_outside_the_vocabulary():
 
 
 def test_sums_of_pieces_pass_32_bits():
-    piece = SparseRows(np.array([0, 1]), np.array([7], np.uint16), np.array([2**32 - 1], np.uint32))
-    assert sum_pieces([piece] * 3, 10).values.tolist() == [3 * (2**32 - 1)]
+    piece = count_rows_of([[0] * 7 + [2**32 - 1, LARGE - 1]])
+    assert sum_pieces([piece] * 9, 10).expanded().values.tolist() == [9 * (2**32 - 1), 9 * 254]
+
+
+def test_sides_are_counted_apart_in_a_symmetric_matrix():
+    lines = [line.split() for line in topic_lines(300)]
+    matrix, vocabulary = counted(lines, Window(1, 1, 50, sided=True))
+    assert np.array_equal(matrix[::2, 1::2], expected_matrix(lines, vocabulary, Window(1, 0, 50)))
+    assert np.array_equal(matrix[1::2, ::2], expected_matrix(lines, vocabulary, Window(0, 1, 50)))
+    assert np.array_equal(matrix[:100], matrix[:100].T)
+
+
+@pytest.mark.parametrize("joiner", ["\n", " "])
+def test_partners_are_the_words_across_a_conjunction(shard_bytes, joiner):
+    shard_bytes(300)
+    text = joiner.join(topic_lines(300))
+    matrix, vocabulary = counted([text], Window(across=(0, 1)))
+    expected = np.zeros_like(matrix)
+    for line in text.split("\n"):
+        ranks = vocabulary.rows(line.split())
+        for x, middle, y in zip(ranks, ranks[1:], ranks[2:], strict=False):
+            if middle in (0, 1) and min(x, y) >= 0:
+                expected[x, y] += 1
+                expected[y, x] += 1
+    assert expected.any()
+    assert np.array_equal(matrix, expected)
+
+
+def test_subsampling_keeps_each_word_at_its_rate():
+    lines = [line.split() for line in topic_lines(20_000) if len(line.split()) > WHOLE_LINE]
+    corpus = ws.encode(lines)
+    vocabulary = tally_words(corpus, min_count=1)
+    kept, whole = (
+        count(corpus, vocabulary, Window(1, 1, sided=True, subsample=rate)).totals()
+        for rate in (1e-3, None)
+    )
+    rates = np.sqrt(1e-3 * corpus.word_count / vocabulary.counts).clip(max=1)
+    assert rates[0] < 0.1
+    np.testing.assert_allclose((kept / whole)[::2], rates, rtol=0.2)
+
+
+def test_a_short_line_keeps_its_common_words_however_often_it_is_repeated():
+    matrix, _ = counted(["cheap flights"] * 1000, Window(1, 1, subsample=1e-4))
+    assert matrix.tolist() == [[0, 1000], [1000, 0]]
+
+
+def test_every_pair_of_a_basket_counts_once(tmp_path):
+    draw = np.random.default_rng(0)
+    baskets = draw.random((200, 30)) < 0.2
+    path = tmp_path / "baskets.txt"
+    path.write_text("\n".join(",".join(f"item {i}" for i in np.flatnonzero(b)) for b in baskets))
+    matrix, vocabulary = counted(path, Window(20, 20), separator=",")
+    columns = baskets[:, [int(word.split()[1]) for word in vocabulary.words]].astype(int)
+    assert np.array_equal(matrix, columns.T @ columns * (1 - np.eye(30)))

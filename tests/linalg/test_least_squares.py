@@ -1,29 +1,25 @@
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
+from texts import count_rows_of
 
 from wordspectra.linalg.gathers import aligned_zeros, pack_halves, unpack_halves
 from wordspectra.linalg.least_squares import Contexts, improve
-from wordspectra.linalg.sparse import SparseRows
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_steps_reach_the_dense_solution(seed):
     random = np.random.default_rng(seed)
-    height, contexts, width, power = 30, int(random.integers(40, 400)), 16 * (seed % 2 + 1), 0.5
+    height, contexts, width, power = 30, int(random.integers(40, 400)), 32 * (seed % 2 + 1), 0.5
     counts = random.zipf(1.5, (height, contexts)).clip(max=10**5)
     counts *= random.random(counts.shape) < random.random((height, 1)) ** 3
     counts[0] = 0
-    sparse = csr_array(counts)
-    block = SparseRows(
-        sparse.indptr.astype("i8"), sparse.indices.astype("u2"), sparse.data.astype("u4")
-    )
+    block = count_rows_of(counts)
     table = pack_halves(random.standard_normal((contexts, width), np.float32))
     vectors = unpack_halves(table).astype(float)
     terms = np.column_stack([-8 * random.random(contexts), (vectors**2).mean(axis=1)]).astype("f4")
 
     rows = aligned_zeros(height, width)
-    improve(block, block.row_sums(), Contexts(table, terms), power, np.full(height, 60), rows)
+    improve(block, Contexts(table, terms), power, np.full(height, 60), rows)
 
     assert not rows[0].any()
     for row, ours in zip(counts, rows, strict=True):

@@ -2,13 +2,12 @@
 
 import numpy as np
 import pytest
-from texts import topic_lines
+from texts import count_rows_of, topic_lines
 
 import wordspectra as ws
 from wordspectra.counting.cooccurrences import Cooccurrences
 from wordspectra.counting.rows import sum_pieces
 from wordspectra.counting.window import Window
-from wordspectra.linalg.sparse import SparseRows
 from wordspectra.runtime.mapped import ScratchFile
 from wordspectra.runtime.memory import budget_bytes
 from wordspectra.runtime.threads import blocks
@@ -41,14 +40,12 @@ def test_same_bytes_for_any_threads_or_memory(text, small_blocks, method, tmp_pa
 
 
 def test_a_budget_too_small_is_refused_with_one_that_works(text):
-    memory = "10MB"
-    with pytest.raises(ws.WordspectraError, match="too small") as refusal:
-        ws.train(text, dim=8, memory=memory)
-    needed = str(refusal.value).split("at least ")[1].split(",")[0]
+    with pytest.raises(ws.WordspectraError, match="too small even to read"):
+        ws.train(text, dim=8, memory="10MB")
     with pytest.raises(ws.WordspectraError, match="smaller dim") as refusal:
-        ws.train(text, dim=8, memory=needed)
+        ws.train(text, dim=200, memory="200MB")
     needed = str(refusal.value).split("at least ")[1].split(",")[0]
-    assert len(ws.train(text, dim=8, memory=needed)) > 100
+    assert len(ws.train(text, dim=200, memory=needed)) > 100
 
 
 def test_sizes():
@@ -71,16 +68,14 @@ def test_an_extended_corpus_gives_the_vectors_of_all_the_text(cli, text, tmp_pat
 def test_more_than_2_to_the_31_cells_and_tokens():
     """The blocks are one block many times over, so the matrix is huge and takes no memory."""
     height, width, copies = 64, 1 << 14, 2049
-    columns = np.tile(np.arange(width, dtype=np.uint16), height)
-    piece = SparseRows(
-        np.arange(height + 1) * width, columns, np.full(len(columns), 2**31 + 1, "u4")
-    )
-    block = sum_pieces([piece] * 3, width)
-    assert (block.values == 3 * (2**31 + 1)).all()
+    block = sum_pieces([count_rows_of(np.full((height, width), 2**31 + 1))] * 3, width)
+    assert (block.expanded().values == 3 * (2**31 + 1)).all()
 
     workers = LocalWorkers()
     rows = blocks(copies * height, height)
-    counts = Cooccurrences(Window(contexts=width), [workers.share(block)] * copies, rows, workers)
+    counts = Cooccurrences(
+        Window(contexts=width), [workers.share(block)] * copies, rows, None, None, workers
+    )
 
     assert counts.cell_count == copies * height * width > 2**31
 
@@ -90,4 +85,4 @@ def test_more_than_2_to_the_31_cells_and_tokens():
 
     expected = [[row, width - 1] for row in range(copies * height)]
     assert counts.map_rows(last_cell, 2).tolist() == expected
-    assert block.row_sums().tolist() == [3 * (2**31 + 1) * width] * height
+    assert block.totals.tolist() == [3 * (2**31 + 1) * width] * height

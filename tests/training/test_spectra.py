@@ -45,6 +45,7 @@ def test_analogies_follow_planted_structure():
     assert np.mean(right) > 0.9
 
 
+@pytest.mark.filterwarnings("ignore:.*guessed from its spelling")
 @pytest.mark.parametrize("alphabet", [SYLLABLES, [chr(0x4E00 + i) for i in range(70)]])
 def test_spelling_guesses_unseen_words(alphabet, tmp_path):
     draw = random.Random(0)

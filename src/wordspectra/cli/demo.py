@@ -7,14 +7,16 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wordspectra.cli.output import on_terminal, show
+from wordspectra.cli.output import Force, on_terminal, show
 
 _WORDS = ("directory", "error", "integer", "largest", "socket", "eigenvalues", "dictionary")
 _ANALOGIES = (("file", "files", "array"), ("smaller", "larger", "minimum"))
 _MISSPELT = "polynomal"
 
 
-def run(*, output: Annotated[str | None, Parameter(alias="-o")] = None) -> None:
+def run(
+    *, output: Annotated[str | None, Parameter(alias="-o")] = None, force: Force = False
+) -> None:
     """Train on the docstrings of Python and of this package's dependencies.
 
     Parameters
@@ -25,14 +27,16 @@ def run(*, output: Annotated[str | None, Parameter(alias="-o")] = None) -> None:
     from platformdirs import user_cache_path
 
     from wordspectra.cli.demo_corpus import docstring_paragraphs
-    from wordspectra.formats.vectors.files import check_output
+    from wordspectra.formats.vectors.files import vectors_kind
+    from wordspectra.runtime.outputs import check_outputs
     from wordspectra.training.pipeline import train
 
     path = output or user_cache_path("wordspectra", ensure_exists=True) / "demo.safetensors"
-    check_output(path)
+    force = force or output is None  # the cache file is ours
+    check_outputs((path, vectors_kind()), inputs=[], force=force)
     started = time.perf_counter()
     vectors = train(docstring_paragraphs(), dim=100, progress=on_terminal())
-    vectors.save(path)
+    vectors.save(path, force=force)
     show(
         f"Trained {len(vectors):,} vectors on {vectors.settings['corpus_words']:,} words of "
         f"docstrings in {time.perf_counter() - started:.1f} s."

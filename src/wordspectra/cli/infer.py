@@ -10,11 +10,10 @@ from wordspectra.cli.options import (
     CorpusPath,
     Files,
     Resources,
-    check_apart,
     corpus_paths,
 )
-from wordspectra.cli.output import on_terminal, show, show_json
-from wordspectra.vectors.neighbor_lists import TOP, Neighbors
+from wordspectra.cli.output import Force, on_terminal, show, show_json
+from wordspectra.vectors.neighbor_lists import TOP
 
 
 def run(
@@ -25,6 +24,7 @@ def run(
     output: Annotated[str | None, Parameter(alias="-o")] = None,
     top: int = TOP,
     json: bool = False,
+    force: Force = False,
     files: Files = NONE_GIVEN,
     resources: Resources = NONE_GIVEN,
 ) -> None:
@@ -45,23 +45,18 @@ def run(
     json
         Print JSON.
     """
-    from wordspectra.formats.vectors.files import check_output
+    from wordspectra.formats.vectors.files import vectors_kind
+    from wordspectra.runtime.outputs import check_outputs
     from wordspectra.training.inference import infer
     from wordspectra.vectors.embeddings import load
 
-    if output is not None:
-        check_output(output)
-        check_apart(output, [vectors, *text])
+    inputs = [vectors, *text, files.get("metadata")]
+    check_outputs((output, vectors_kind()), inputs=inputs, force=force)
     known = load(vectors)
     placed = infer(known, words, corpus_paths(text), progress=on_terminal(), **files, **resources)
     if output is not None:
-        placed.save(output)
-    results = [
-        (word, Neighbors([pair for pair in neighbors if pair.word != word][:top]))
-        for word, neighbors in zip(
-            placed.words, known.nearest(placed.matrix, top=top + 1), strict=True
-        )
-    ]
+        placed.save(output, force=force)
+    results = [(word, known.nearest(placed[word], top=top, exclude=[word])) for word in placed]
     if json:
         show_json([as_json(*result) for result in results])
         return

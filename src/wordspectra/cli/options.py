@@ -1,7 +1,6 @@
 """Groups of options that several commands share."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
@@ -24,16 +23,6 @@ def corpus_paths(arguments: Sequence[str]) -> Paths:
         if argument.startswith("-") and argument != "-":
             raise WordspectraError(f"{argument} is not an option of this command (see --help)")
     return Paths(arguments)
-
-
-def check_apart(output: str, inputs: Sequence[str]) -> None:
-    """Refuse to write over an input, or into a folder that the next run would read it from."""
-    target = Path(output).expanduser().resolve()
-    for name in inputs:
-        if target.is_relative_to(Path(name).expanduser().resolve()) and name != "-":
-            raise WordspectraError(
-                f"{output} would replace or join the input {name}: write it elsewhere"
-            )
 
 
 def _on_command_line(group: type, title: str) -> Any:

@@ -68,6 +68,9 @@ class DaskWorkers:
     def threads(self) -> int:
         return self._here.threads
 
+    def require(self, size: int) -> None:
+        self._here.require(size)
+
     def reserve(self, size: int) -> None:
         self._here.reserve(size)
 

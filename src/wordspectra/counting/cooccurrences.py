@@ -7,20 +7,23 @@ trace in them.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordspectra.arrays import Floats, Ints
+from wordspectra.arrays import Array, Floats, Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import Strings, StringTable
-from wordspectra.counting.occurrences import ALWAYS, HALO_TOKENS, Plan, find_occurrences
+from wordspectra.corpus.shards import PADDING
+from wordspectra.counting.draws import ALWAYS, WHOLE_LINE, mixed
+from wordspectra.counting.occurrences import HALO_TOKENS, Plan, find_occurrences
 from wordspectra.counting.rows import count_rows, sum_pieces
 from wordspectra.counting.targets import Targets
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError, require_at_least
-from wordspectra.linalg.sparse import SparseRows
+from wordspectra.linalg.sparse import CountRows
 from wordspectra.runtime.progress import advancing, stage
 from wordspectra.runtime.threads import blocks, single_threaded_blas
 from wordspectra.runtime.workers import Handle, Workers
@@ -30,7 +33,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _BLOCK_CELLS = 3_000_000
-_BLOCK_ROWS = 16_384
+_BLOCK_ROWS = 4096
+_ACROSS_ONE_IN = 4  # at most about this few words stand beside a conjunction
 
 
 @dataclass(frozen=True)
@@ -38,23 +42,44 @@ class Cooccurrences:
     """A sparse matrix of counts: a row for each word or sequence, a column for each context.
 
     Attributes:
-        blocks: Handles of `SparseRows`, for `workers` to make calls on.
+        blocks: Handles of `CountRows`, for `workers` to make calls on.
         rows: The rows that each block holds.
+        keys, shares: For each context, a hash of its spelling, and its share of the corpus.
     """
 
     window: Window
     blocks: list[Handle] = field(repr=False)
     rows: list[slice] = field(repr=False)
+    keys: Array = field(repr=False)
+    shares: Floats = field(repr=False)
     workers: Workers = field(repr=False)
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.rows[-1].stop, self.window.contexts
+        return self.rows[-1].stop, self.window.contexts * self.window.sides
 
-    @property
+    @cached_property
     def cell_count(self) -> int:
         """How many cells are not zero."""
         return sum(self.workers.fetch(_cell_count, zip(self.blocks)))
+
+    def totals(self) -> Floats:
+        """The sum of each row."""
+        return np.concatenate(list(self.workers.fetch(_totals, zip(self.blocks))))
+
+    def chances(self) -> Floats:
+        """How likely each column is to be the context of any word, in a symmetric matrix."""
+        if self.window.sided:  # its rows were subsampled, and its columns were not
+            return self.shares.repeat(2) / 2
+        totals = self.totals()
+        return np.maximum(totals[: self.shape[1]], 1) / max(totals.sum(), 1)
+
+    def check_filled(self) -> None:
+        if not self.cell_count:
+            raise WordspectraError(
+                "no word has other words around it: if the text has a word on each line, use "
+                "--paragraphs; otherwise lower --min-count, or give more text"
+            )
 
     def check_dim(self, dim: int) -> None:
         require_at_least(1, dim=dim)
@@ -64,12 +89,13 @@ class Cooccurrences:
             )
 
     def map_rows(self, function: Callable[..., Floats], dim: int, *arguments: Any) -> Floats:
-        """Stack function(block, its rows, *arguments), which gives a vector for each row."""
-        out = np.empty((self.shape[0], dim), np.float32)
+        """Stack function(block, its rows, *arguments), which gives a vector for each word."""
+        sides = self.window.sides
+        out = np.empty((self.shape[0] // sides, dim), np.float32)
         calls = [(*placed, *arguments) for placed in zip(self.blocks, self.rows, strict=True)]
         with single_threaded_blas(), stage("Projecting", len(out), "words") as advance:
             for rows, vectors in zip(self.rows, self.workers.fetch(function, calls), strict=True):
-                out[rows] = vectors
+                out[rows.start // sides : rows.stop // sides] = vectors
                 advance(len(vectors))
         return out
 
@@ -77,7 +103,7 @@ class Cooccurrences:
         """The whole matrix, in this process's memory."""
         from scipy.sparse import csr_array, vstack
 
-        parts = self.workers.fetch(SparseRows._make, [(block,) for block in self.blocks])
+        parts = self.workers.fetch(CountRows.expanded, [(block,) for block in self.blocks])
         width = self.shape[1]
         return vstack([csr_array(part[::-1], (part.height, width)) for part in parts], "csr")
 
@@ -103,19 +129,25 @@ def count(
     """Count the contexts around each word of the vocabulary, or around each of `sequences`."""
     workers = corpus.workers
     window = replace(window, contexts=min(window.contexts, len(vocabulary)))
-    plan, occurrences = _plan(vocabulary, window, sequences)
-    rows = _row_blocks(occurrences, window)
+    plan = _plan(corpus, vocabulary, window, sequences)
+    word_counts = np.asarray(vocabulary.counts)
+    occurrences = word_counts if sequences is None else sequences.counts
+    kept = occurrences * (1.0 if sequences else plan.draw_table[:-2, 1] / ALWAYS)
+    rows = _row_blocks(kept * window.draws / (_ACROSS_ONE_IN if window.across else 1), window)
     shared_plan = workers.share(plan)
+    positions = accumulate((summary.words for summary in corpus.summaries), initial=0)
     calls = [
-        (*shards, words_before + draw * corpus.word_count, shared_plan)
-        for *shards, words_before in _shards_with_halos(corpus, window)
+        (*shards, position + draw * corpus.word_count, draw, shared_plan)
+        for shards, position in zip(shards_with_halos(corpus), positions, strict=False)
         for draw in range(window.draws)
     ]
     # Two bytes a token for the stream, four for each occurrence, and four for each row.
-    call_bytes = 2 * max(s.words + s.lines + s.documents for s in corpus.summaries)
-    call_bytes += 4 * (int(occurrences.sum()) // len(calls) + plan.row_count)
-    rounds = len(calls) * call_bytes // max(workers.working_bytes * workers.places, 1) + 1
-    segment_count = rounds * workers.places
+    tokens = sum(summary.tokens for summary in corpus.summaries)
+    short_lines = corpus.word_count < 2 * WHOLE_LINE * (tokens - corpus.word_count)
+    found_count = (occurrences if short_lines else kept).sum()
+    size = window.draws * int(2 * tokens + 4 * found_count)
+    size = size // (_ACROSS_ONE_IN if window.across else 1) + 4 * plan.row_count * len(calls)
+    segment_count = (size // max(workers.working_bytes * workers.places, 1) + 1) * workers.places
     pieces = []
     with stage("Counting contexts", corpus.word_count, "words") as advance:
         for segment in blocks(len(calls), -(-len(calls) // segment_count)):
@@ -126,53 +158,60 @@ def count(
             row_calls = [(found, block_rows, window) for block_rows in rows]
             pieces.append(workers.keep(count_rows, advancing(row_calls, advance, half)))
             del found, row_calls
-        if len(pieces) == 1:
-            return Cooccurrences(window, pieces[0], rows, workers)
-        # Popped, so that each piece is freed as soon as it has been added.
-        sums = (([each.pop(0) for each in pieces], window.contexts) for _ in rows)
-        return Cooccurrences(window, workers.keep(sum_pieces, sums), rows, workers)
+        if len(pieces) > 1:
+            # Popped, so that each piece is freed as soon as it has been added.
+            width = window.contexts * window.sides
+            sums = (([each.pop(0) for each in pieces], width) for _ in rows)
+            pieces = [workers.keep(sum_pieces, sums)]
+    rows = [slice(span.start * window.sides, span.stop * window.sides) for span in rows]
+    keys = plan.draw_table[: window.contexts, 0]
+    shares = word_counts[: window.contexts] / word_counts.sum()
+    return Cooccurrences(window, pieces[0], rows, keys, shares, workers)
 
 
-def count_occurrences(
-    corpus: Corpus, vocabulary: Vocabulary, sequences: Sequences, paragraphs: bool
-) -> Ints:
+def count_occurrences(corpus: Corpus, vocabulary: Vocabulary, sequences: Sequences) -> Ints:
     """How often each of `sequences` occurs."""
-    window = Window(contexts=1, paragraphs=paragraphs)
-    plan = corpus.workers.share(_plan(vocabulary, window, sequences)[0])
-    calls = [(*call, plan) for call in _shards_with_halos(corpus, window)]
+    plan = corpus.workers.share(_plan(corpus, vocabulary, Window(contexts=1), sequences))
+    calls = [(*shards, 0, 0, plan) for shards in shards_with_halos(corpus)]
     return sum(corpus.workers.fetch(_row_lengths, calls), np.zeros(len(sequences.counts), np.int64))
 
 
-def _cell_count(block: SparseRows) -> int:
+def _cell_count(block: CountRows) -> int:
     return len(block.columns)
+
+
+def _totals(block: CountRows) -> Floats:
+    return block.totals
 
 
 def _row_lengths(*call: Any) -> Ints:
     return np.diff(find_occurrences(*call).starts)
 
 
-def _keep_chances(counts: Ints, window: Window) -> Floats:
-    """The probability that each word of a vocabulary stays in the stream of contexts."""
-    if window.subsample is None:
-        return np.ones(len(counts))
-    return np.minimum(1, np.sqrt(window.subsample * counts.sum() / counts))
-
-
 def _plan(
-    vocabulary: Vocabulary, window: Window, sequences: Sequences | None
-) -> tuple[Plan, Floats]:
-    """The plan, and about how many occurrences of each row it will find."""
-    assert vocabulary.counts is not None
-    chances = _keep_chances(vocabulary.counts, window)
-    rows = sequences or Sequences(np.arange(len(vocabulary))[:, None], vocabulary.counts)
-    spellings = [*vocabulary.words, *rows.new_words]
-    words = StringTable(len(spellings))
-    words.add(Strings.of(word.encode(errors="replace") for word in spellings))
-    others = np.full(len(rows.new_words) + 1, window.subsample is None)
-    keep = (np.concatenate([chances, others]) * ALWAYS).astype(np.int64)
-    targets = Targets.of(rows.numbers, len(spellings))
-    plan = Plan(words, keep, targets, len(rows.numbers), window, sequences is not None)
-    return plan, rows.counts * (1.0 if sequences else chances) * window.draws
+    corpus: Corpus, vocabulary: Vocabulary, window: Window, sequences: Sequences | None
+) -> Plan:
+    counts = vocabulary.counts
+    assert counts is not None
+    rows = sequences or Sequences(np.arange(len(vocabulary))[:, None], counts)
+    words = numbered(vocabulary, rows.new_words)
+    table = np.zeros((words.size + 2, 2), np.uint32)
+    table[: len(counts), 0] = mixed(words.strings.hashes()[: len(counts)]) >> np.uint64(32)
+    chances = np.sqrt((window.subsample or 1) * counts.sum() / counts)
+    table[: len(counts), 1] = np.minimum(chances, 1) * ALWAYS
+    targets = Targets.of(rows.numbers, words.size)
+    unordered = corpus.unordered
+    return Plan(words, table, unordered, targets, len(rows.numbers), window, sequences is not None)
+
+
+def numbered(vocabulary: Vocabulary, new_words: Sequence[str] = ()) -> StringTable:
+    """A table that numbers words by rank, and then `new_words`."""
+    packed = vocabulary.packed
+    data = np.append(packed.array, np.zeros(PADDING, np.uint8))
+    words = StringTable(len(vocabulary) + len(new_words))
+    words.add(Strings(data, packed.fences[:-1] + 1, packed.fences[1:]))
+    words.add(Strings.of(word.encode(errors="replace") for word in new_words))
+    return words
 
 
 def _row_blocks(occurrences: Floats, window: Window) -> list[slice]:
@@ -183,21 +222,20 @@ def _row_blocks(occurrences: Floats, window: Window) -> list[slice]:
     return [slice(*pair) for pair in pairwise(edges)]
 
 
-def _shards_with_halos(corpus: Corpus, window: Window) -> Iterator[tuple[Any, ...]]:
-    """Each shard, the neighbours that its windows can reach, and the number of words before it."""
+def shards_with_halos(corpus: Corpus) -> Iterator[tuple[Handle, list[Handle], list[Handle]]]:
+    """Each shard, and the neighbours before and after it that its windows can reach."""
     summaries = corpus.summaries
 
     def reachable(number: int, step: int) -> list[Handle]:
         found: list[Handle] = []
         tokens = 0
         while tokens < HALO_TOKENS and 0 <= number + step < len(summaries):
-            if summaries[min(number, number + step)].closed and not window.paragraphs:
+            if summaries[min(number, number + step)].closed:
                 break
             number += step
             found.append(corpus.shards[number])
             tokens += summaries[number].words
         return found[::step]
 
-    words_before = accumulate((summary.words for summary in summaries), initial=0)
-    for number, (shard, position) in enumerate(zip(corpus.shards, words_before, strict=False)):
-        yield shard, reachable(number, -1), reachable(number, 1), position
+    for number, shard in enumerate(corpus.shards):
+        yield shard, reachable(number, -1), reachable(number, 1)

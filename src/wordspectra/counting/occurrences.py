@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordspectra.arrays import Array, Ints, Whole
+from wordspectra.arrays import Array, Flags, Ints, Whole
 from wordspectra.corpus.interning import StringTable
-from wordspectra.corpus.shards import DOCUMENT, LINE, Shard
+from wordspectra.corpus.shards import DOCUMENT, ESCAPE, LINE, Shard
+from wordspectra.counting import draws
+from wordspectra.counting.draws import BREAK
 from wordspectra.counting.targets import LONGEST_SEQUENCE, Targets
 from wordspectra.counting.window import Window
-from wordspectra.runtime.jit import inline, kernel
+from wordspectra.runtime.jit import kernel
 
 # Where a shard is cut inside a line, this many tokens of its neighbours carry the windows across.
 HALO_TOKENS = 1 << 14
 LENGTH_BITS = LONGEST_SEQUENCE.bit_length()
-ALWAYS = 1 << 32
-UNKNOWN, _LINE_END, _DOCUMENT_END = -1, -2, -3
 
 
 class Plan(NamedTuple):
@@ -23,13 +23,14 @@ class Plan(NamedTuple):
 
     Attributes:
         words: Numbers the vocabulary by rank.
-        keep: A word stays in the stream if a 32-bit hash of its position is below this. The last
-            entry, which UNKNOWN indexes, is for all other words.
+        draw_table: As `draws.kept_by_context` takes it.
+        unordered: The lines are baskets.
         every_occurrence: Count around a target even where it is itself dropped from the stream.
     """
 
     words: StringTable
-    keep: Ints
+    draw_table: Array
+    unordered: bool
     targets: Targets
     row_count: int
     window: Window
@@ -50,49 +51,83 @@ class Occurrences(NamedTuple):
 
 
 def word_numbers(shard: Shard, words: StringTable) -> Ints:
-    """The number in `words` of each of the shard's own ids, or a negative code."""
+    """The number in `words` of each of the shard's tokens, or UNKNOWN, or BREAK."""
     numbers = words.find(shard.strings)
-    numbers[LINE], numbers[DOCUMENT] = _LINE_END, _DOCUMENT_END
-    return numbers
+    numbers[[LINE, DOCUMENT]] = BREAK
+    return _renumbered(shard.short_ids, shard.long_ids, numbers)
+
+
+def tokens_with_halos(
+    shard: Shard, before: list[Shard], after: list[Shard], words: StringTable
+) -> tuple[Ints, int, int]:
+    """As `word_numbers`, with the ends of the neighbours; and the span of the shard's own."""
+    numbers = word_numbers(shard, words)
+    if not before and not after:
+        return numbers, 0, len(numbers)
+    left, right = (
+        np.concatenate([numbers[:0], *(word_numbers(each, words) for each in shards)])[part]
+        for shards, part in ((before, slice(-HALO_TOKENS, None)), (after, slice(HALO_TOKENS)))
+    )
+    return np.concatenate([left, numbers, right]), len(left), len(left) + len(numbers)
 
 
 def find_occurrences(
-    shard: Shard, before: list[Shard], after: list[Shard], words_before: int, plan: Plan
+    shard: Shard, before: list[Shard], after: list[Shard], words_before: int, draw: int, plan: Plan
 ) -> Occurrences:
     """`before` and `after` are the neighbours that hold the halo, where one is needed."""
     window = plan.window
+    words, first, last = tokens_with_halos(shard, before, after, plan.words)
+    if window.across:
+        return _partner_occurrences(words, first, last, plan)
+    if plan.unordered:
+        words = draws.shuffled_lines(words, plan.draw_table, draw)
+    everything = kept = np.ones(len(words), bool)
+    if window.subsample is not None and window.by_position:
+        position = words_before - int(np.count_nonzero(words[:first] != BREAK))
+        kept = draws.kept_by_position(words, plan.draw_table, position)
+    elif window.subsample is not None:
+        kept = draws.kept_by_context(words, plan.draw_table, draw)
+    stream, at = _stream(words, everything if window.sided else kept, window)
+    counted = everything if plan.every_occurrence else kept
+    return _by_row(stream, *_matches(words, first, last, at, counted, plan.targets), plan)
 
-    def numbers(shards: list[Shard], part: slice) -> Ints:
-        pieces = [_renumbered(each.ids[part], word_numbers(each, plan.words)) for each in shards]
-        return np.concatenate([np.empty(0, np.int32), *pieces])[part]
 
-    left = numbers(before, slice(-HALO_TOKENS, None))
-    right = numbers(after, slice(HALO_TOKENS))
-    words = _renumbered(shard.ids, word_numbers(shard, plan.words))
-    if len(left) or len(right):
-        words = np.concatenate([left, words, right])
-    first, last = len(left), len(words) - len(right)
-    if window.paragraphs:
-        counted = words != _LINE_END
-        counted[1:] |= words[:-1] == _LINE_END  # the second line end of a blank line is a break
-        first, last = int(counted[:first].sum()), int(counted[:last].sum())
-        words = words[counted]
+def _partner_occurrences(words: Ints, first: int, last: int, plan: Plan) -> Occurrences:
+    """Each use beside a conjunction becomes a place of no length, followed by its partner."""
+    joins = np.zeros(len(plan.draw_table), bool)
+    joins[list(plan.window.across)] = True
+    everything, at = np.ones(len(words), bool), np.arange(len(words) + 1, dtype=np.int32)
+    rows, places = _matches(words, first, last, at, everything, plan.targets)
+    rows, partners = _partners(words, joins, rows, places)
+    stream, places = _stream(partners, np.ones(len(partners), bool), plan.window)
+    return _by_row(stream, rows, (places[:-1] << LENGTH_BITS).view(np.uint32), plan)
 
+
+def _stream(words: Ints, kept: Flags, window: Window) -> tuple[Ints, Ints]:
+    """The stream, and where each token went in it, or would have gone."""
     gap = window.contexts + 1
     stream = np.full(len(words) + 2 * window.width + 1, gap, np.uint16 if gap < 1 << 16 else "u4")
     at = np.empty(len(words) + 1, np.int32)
-    position = words_before - int(np.count_nonzero(left >= UNKNOWN))
-    keeps_all = window.subsample is None
-    _select(words, position, plan.keep, keeps_all, window.contexts, window.width, stream, at)
-    stream = stream[: at[-1] + window.width]
+    _select(words, kept, window.contexts, window.width, stream, at)
+    stream = stream[: at[-1] + window.width].copy()
     stream[at[-1] :] = gap
+    return stream, at
 
-    room = (last - first) * _depth(plan.targets)
+
+def _matches(
+    words: Ints, first: int, last: int, at: Ints, counted: Flags, targets: Targets
+) -> tuple[Ints, Ints]:
+    """The row and place of each target that starts at a `counted` token of words[first:last]."""
+    room = (last - first) * _depth(targets)
     rows, places = np.empty(room + 1, np.int32), np.empty(room + 1, np.uint32)
-    found = _match(words, first, last, at, *plan.targets, plan.every_occurrence, rows, places)
-    starts, ordered = np.zeros(plan.row_count + 2, np.int32), np.empty(found, np.uint32)
-    _sort_by_row(rows[:found], places, starts, ordered)
-    return Occurrences(stream.copy(), starts[:-1], ordered)
+    found = _match(words, first, last, at, counted, *targets, rows, places)
+    return rows[:found], places[:found]
+
+
+def _by_row(stream: Ints, rows: Ints, places: Ints, plan: Plan) -> Occurrences:
+    starts, ordered = np.zeros(plan.row_count + 2, np.int32), np.empty(len(rows), np.uint32)
+    _sort_by_row(rows, places, starts, ordered)
+    return Occurrences(stream, starts[:-1], ordered)
 
 
 def _depth(targets: Targets) -> int:
@@ -104,45 +139,26 @@ def _depth(targets: Targets) -> int:
 
 
 @kernel
-def _renumbered(ids: Ints, numbers: Ints) -> Ints:
-    """`numbers[ids]`, which NumPy would do by first widening every id."""
-    out = np.empty(len(ids), np.int32)
-    for i in range(len(ids)):
-        out[i] = numbers[np.uint32(ids[i])]
+def _renumbered(short_ids: Ints, long_ids: Ints, numbers: Ints) -> Ints:
+    """`numbers[shard.ids]`, without first widening every id."""
+    out, escapes = np.empty(len(short_ids), np.int32), 0
+    for i in range(len(short_ids)):
+        number = np.uint32(short_ids[i])
+        if number == ESCAPE:
+            number = np.uint32(long_ids[escapes])
+            escapes += 1
+        out[i] = numbers[number]
     return out
 
 
-@inline
-def _draw(position: int) -> Whole:
-    """32 well-mixed bits."""
-    bits = np.uint64(position) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(bits >> np.uint64(32))
-
-
 @kernel
-def _select(
-    words: Ints,
-    position: int,
-    keep: Ints,
-    keeps_all: bool,
-    contexts: int,
-    length: int,
-    stream: Array,
-    at: Ints,
-) -> None:
-    """Fill the stream from `length` on. at[i] is where token i went, or would have gone."""
+def _select(words: Ints, kept: Flags, contexts: int, length: int, stream: Array, at: Ints) -> None:
+    """Fill the stream from `length` on."""
     for i in range(len(words)):
-        word = words[i]
+        is_break = words[i] == BREAK
         at[i] = length
-        if word < UNKNOWN:
-            stream[np.uint32(length)] = contexts + 1
-            length += 1
-        else:
-            stream[np.uint32(length)] = min(np.uint32(word), np.uint32(contexts))
-            length += keeps_all or _draw(position) < keep[word]
-            position += 1
+        stream[np.uint32(length)] = min(np.uint32(words[i]), np.uint32(contexts)) + is_break
+        length += kept[i] | is_break
     at[len(words)] = length
 
 
@@ -152,11 +168,11 @@ def _match(
     first: int,
     last: int,
     at: Ints,
+    counted: Flags,
     node_row: Ints,
     node_word: Ints,
     first_child: Ints,
     next_words: Array,
-    every_occurrence: bool,
     rows: Ints,
     places: Ints,
 ) -> Whole:
@@ -168,7 +184,7 @@ def _match(
         while node >= 0:
             row, length = node_row[np.uint32(node)], at[end] - at[start]
             rows[found], places[found] = row, at[start] << LENGTH_BITS | length
-            found += np.uint64((row >= 0) & (every_occurrence | (length > 0)))
+            found += np.uint64((row >= 0) & counted[start])
             if not any_sequence or end == len(words):
                 break
             if not next_words[np.uint32(node)] >> np.uint64(words[end] & 63) & np.uint64(1):
@@ -181,6 +197,21 @@ def _match(
             node = low if size and node_word[low] == words[end] else -1
             end += np.uint64(1)
     return np.int64(found)
+
+
+@kernel
+def _partners(words: Ints, joins: Flags, rows: Ints, places: Ints) -> tuple[Ints, Ints]:
+    """The rows that have a conjunction on one side, and the word beyond it."""
+    joined, partners = np.empty(2 * len(rows) + 1, np.int32), np.empty(2 * len(rows) + 1, np.int32)
+    found, unknown = np.uint64(0), np.uint32(len(joins) - 1)
+    for i in range(len(rows)):
+        start = np.int64(places[i] >> LENGTH_BITS)
+        end = start + (places[i] & ((1 << LENGTH_BITS) - 1))
+        for near, far in ((start - 1, start - 2), (end, end + 1)):
+            if 0 <= far < len(words):
+                joined[found], partners[found] = rows[i], words[np.uint64(far)]
+                found += np.uint64(joins[min(np.uint32(words[np.uint64(near)]), unknown)])
+    return joined[:found], partners[:found]
 
 
 @kernel

@@ -4,43 +4,40 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordspectra.arrays import Array, Ints, Whole
+from wordspectra.arrays import Array, Bytes, Ints
 from wordspectra.counting.occurrences import LENGTH_BITS, Occurrences
 from wordspectra.counting.window import Window
-from wordspectra.linalg.intrinsics import lowest_set_bit, prefetch
-from wordspectra.linalg.sparse import SparseRows
+from wordspectra.linalg.intrinsics import equal_bits, lowest_set_bit, prefetch
+from wordspectra.linalg.sparse import LARGE, CountRows
 from wordspectra.runtime.jit import inline, kernel
 
 _LOOKAHEAD = 16
-_GATHERED_CONTEXTS = 24_000_000
+_ADDED_AT_ONCE = 4
+_GATHERED_CONTEXTS = 6_000_000
 
 
 class _Accumulator(NamedTuple):
-    """One row. A bit for each column and a flag for each 4,096 find its cells again, in order."""
+    """One row. A flag for each column, and one for each 4,096, find its cells again, in order."""
 
     sums: Array
-    bits: Array
-    flags: Array
+    touched: Bytes
+    groups: Bytes
 
     @classmethod
-    def of(cls, columns: int, dtype: Array | type) -> "_Accumulator":
+    def of(cls, columns: int, dtype: type) -> "_Accumulator":
         groups = (columns >> 12) + 1
         return cls(
-            np.zeros(groups << 12, dtype), np.zeros(groups << 6, "u8"), np.zeros(groups, bool)
+            np.zeros(groups << 12, dtype), np.zeros(groups << 12, "u1"), np.zeros(groups, "u1")
         )
 
 
-def count_type(most: int) -> type:
-    """The narrowest type in use that holds sums up to `most` exactly."""
-    return np.uint32 if most < 1 << 32 else np.uint64
-
-
-def count_rows(shards: list[Occurrences], rows: slice, window: Window) -> SparseRows:
+def count_rows(shards: list[Occurrences], rows: slice, window: Window) -> CountRows:
     """The counts of some rows in some shards."""
     occurrences = sum(int(shard.starts[rows.stop] - shard.starts[rows.start]) for shard in shards)
     if len(shards) > 1 and occurrences * (window.before + window.after) > _GATHERED_CONTEXTS:
         halves = shards[: len(shards) // 2], shards[len(shards) // 2 :]
-        return sum_pieces([count_rows(half, rows, window) for half in halves], window.contexts)
+        pieces = [count_rows(half, rows, window) for half in halves]
+        return sum_pieces(pieces, window.contexts * window.sides)
     shard_starts = [shard.starts[rows.start : rows.stop + 1] for shard in shards]
     starts = np.array([each - each[0] for each in shard_starts]).sum(axis=0, dtype=np.int64)
     seen = np.empty((starts[-1], window.before + window.after), shards[0].stream.dtype)
@@ -48,46 +45,56 @@ def count_rows(shards: list[Occurrences], rows: slice, window: Window) -> Sparse
     for shard, own_starts in zip(shards, shard_starts, strict=True):
         _gather(shard.stream, own_starts, shard.places, window.before, cursors, seen)
 
-    dtype = count_type(seen.size * int(window.weights()[0]))
-    room = np.minimum(np.diff(starts) * seen.shape[1], window.contexts).sum()
-    out = _empty(len(cursors), room, window.contexts, dtype)
-    weights: Ints = window.weights().astype(dtype)
-    row = _Accumulator.of(window.contexts, dtype)
-    _accumulate(seen, starts, window.before, weights, window.contexts, row, *out)
+    total = seen.size * int(window.weights()[0])
+    columns = window.contexts * window.sides
+    room = np.minimum(np.diff(starts) * seen.shape[1], columns).sum()
+    out = _empty(len(cursors) * window.sides, room, columns, total)
+    weights: Ints = window.weights().astype(out.large.dtype)
+    row = _Accumulator.of(window.contexts, out.large.dtype.type)
+    _accumulate(seen, starts, window.before, weights, window.contexts, window.sided, row, out)
     return _trimmed(out)
 
 
-def sum_pieces(pieces: list[SparseRows], columns: int) -> SparseRows:
+def sum_pieces(pieces: list[CountRows], columns: int) -> CountRows:
     """The sum of counts of the same rows."""
-    total = pieces[0]
-    dtype = count_type(sum(int(piece.values.max(initial=0)) for piece in pieces))
-    if len(pieces) > 1:
-        starts = np.cumsum([0, *(len(piece.columns) for piece in pieces)])[:-1, None]
-        lengths = sum(np.diff(piece.starts) for piece in pieces)
-        total = _empty(total.height, np.minimum(lengths, columns).sum(), columns, dtype)
-        _add(
-            starts + np.array([piece.starts for piece in pieces]),
-            np.concatenate([piece.columns for piece in pieces]),
-            np.concatenate([piece.values for piece in pieces], dtype=dtype),
-            columns,
-            _Accumulator.of(columns, dtype),
-            *total,
-        )
-        total = _trimmed(total)
-    return total
+    while len(pieces) > _ADDED_AT_ONCE:
+        pieces = [*pieces[_ADDED_AT_ONCE:], sum_pieces(pieces[:_ADDED_AT_ONCE], columns)]
+    if len(pieces) == 1:
+        return pieces[0]
+    lengths = sum(np.diff(piece.starts) for piece in pieces)
+    total = sum(int(piece.totals.sum()) for piece in pieces)
+    out = _empty(len(pieces[0].totals), np.minimum(lengths, columns).sum(), columns, total)
+    starts = np.cumsum([0, *(len(piece.columns) for piece in pieces)])[:-1, None]
+    large_starts = np.cumsum([0, *(len(piece.large) for piece in pieces)])[:-1, None]
+    _add(
+        starts + np.array([piece.starts for piece in pieces]),
+        np.concatenate([piece.columns for piece in pieces]),
+        np.concatenate([piece.counts for piece in pieces]),
+        large_starts + np.array([piece.large_starts for piece in pieces]),
+        np.concatenate([piece.large for piece in pieces], dtype=out.large.dtype),
+        columns,
+        _Accumulator.of(columns, out.large.dtype.type),
+        out,
+    )
+    return _trimmed(out)
 
 
-def _empty(height: int, room: int, columns: int, dtype: type) -> SparseRows:
-    column_type = np.uint16 if columns <= 1 << 16 else np.uint32
-    return SparseRows(
-        np.zeros(height + 1, np.int64), np.empty(room + 1, column_type), np.empty(room + 1, dtype)
+def _empty(height: int, room: int, columns: int, total: int) -> CountRows:
+    """Room for so many cells, whose counts add up to at most `total`."""
+    return CountRows(
+        np.zeros(height + 1, np.int64),
+        np.empty(room + 1, np.uint16 if columns <= 1 << 16 else np.uint32),
+        np.empty(room + 1, np.uint8),
+        np.zeros(height + 1, np.int64),
+        np.empty(min(room, total // LARGE) + 1, np.uint32 if total < 1 << 32 else np.uint64),
+        np.zeros(height),
     )
 
 
-def _trimmed(rows: SparseRows) -> SparseRows:
-    for array in (rows.columns, rows.values):
+def _trimmed(rows: CountRows) -> CountRows:
+    for array in (rows.columns, rows.counts):
         array.resize(rows.starts[-1], refcheck=False)  # in place: no second copy
-    return rows
+    return rows._replace(large=rows.large[: rows.large_starts[-1]].copy())
 
 
 @kernel
@@ -111,74 +118,83 @@ def _gather(
 
 
 @inline
-def _bump(sums: Array, bits: Array, flags: Array, column: np.uint64, amount: int) -> None:
-    sums[column] += amount
-    bits[column >> np.uint64(6)] |= np.uint64(1) << (column & np.uint64(63))
-    flags[column >> np.uint64(12)] = True
+def _bump(row: _Accumulator, column: np.uint64, amount: int) -> None:
+    row.sums[column] += amount
+    row.touched[column] = row.groups[column >> np.uint64(12)] = 1
 
 
 @kernel
-def _drain(row: _Accumulator, width: int, columns: Ints, values: Array, first: int) -> Whole:
-    """Move the row's cells below column `width` out, from `first` on. Gives where they end."""
-    sums, bits, flags = row
-    end = np.uint64(first)
-    for group in range(len(flags)):
-        if not flags[group]:
+def _drain(row: _Accumulator, width: int, step: int, offset: int, out: CountRows, r: int) -> None:
+    """Move each cell c below `width` to column c * step + offset of row r."""
+    sums, touched, groups = row
+    starts, columns, counts, large_starts, large, totals = out
+    end, large_end, total = np.uint64(starts[r]), large_starts[r], np.uint64(0)
+    sums[width] = touched[width] = 0
+    for group in range(len(groups)):
+        if not groups[group]:
             continue
-        flags[group] = False
-        for word in range(np.uint64(group << 6), np.uint64(group + 1 << 6)):
-            left = bits[word]
-            bits[word] = 0
+        for first in range(group << 12, group + 1 << 12, 64):
+            left = equal_bits(touched, first, 1)
             while left:
-                column = word << np.uint64(6) | np.uint64(lowest_set_bit(left))
+                column = np.uint64(first + lowest_set_bit(left))
                 left &= left - np.uint64(1)
-                columns[end], values[end] = column, sums[column]
-                sums[column] = 0
-                end += np.uint64(column < np.uint64(width))
-    return np.int64(end)
+                count = sums[column]
+                sums[column] = touched[column] = 0
+                columns[end], counts[end] = np.int64(column) * step + offset, min(count, LARGE)
+                end += np.uint64(1)
+                total += count
+                if count >= LARGE:
+                    large[large_end] = count
+                    large_end += 1
+        groups[group] = 0
+    starts[r + 1], large_starts[r + 1], totals[r] = end, large_end, total
 
 
 @kernel
 def _accumulate(
     seen: Array,
-    seen_starts: Ints,
+    starts: Ints,
     before: int,
     weights: Ints,
     contexts: int,
+    sided: bool,
     row: _Accumulator,
-    starts: Ints,
-    columns: Ints,
-    values: Array,
+    out: CountRows,
 ) -> None:
-    sums, bits, flags = row
     for r in range(len(starts) - 1):
-        for i in range(np.uint64(seen_starts[r]), np.uint64(seen_starts[r + 1])):
-            for first, last in ((0, before), (before, seen.shape[1])):
+        for side, (first, last) in enumerate(((0, before), (before, seen.shape[1]))):
+            for i in range(np.uint64(starts[r]), np.uint64(starts[r + 1])):
                 for slot in range(first, last):
                     # Words that are no context fall in a spare column, which saves a branch.
                     column = np.uint64(seen[i, np.uint64(slot)])
                     if column > np.uint64(contexts):
                         break
-                    _bump(sums, bits, flags, column, weights[np.uint64(slot - first)])
-        starts[r + 1] = _drain(row, contexts, columns, values, starts[r])
+                    _bump(row, column, weights[np.uint64(slot - first)])
+            if sided:
+                _drain(row, contexts, 2, 1 - side, out, 2 * r + side)
+        if not sided:
+            _drain(row, contexts, 1, 0, out, r)
 
 
 @kernel
 def _add(
-    piece_starts: Ints,
-    piece_columns: Ints,
-    piece_values: Array,
-    width: int,
-    row: _Accumulator,
     starts: Ints,
     columns: Ints,
-    values: Array,
+    counts: Bytes,
+    large_starts: Ints,
+    large: Ints,
+    width: int,
+    row: _Accumulator,
+    out: CountRows,
 ) -> None:
-    sums, bits, flags = row
-    for r in range(len(starts) - 1):
-        for piece in range(len(piece_starts)):
-            for i in range(
-                np.uint64(piece_starts[piece, r]), np.uint64(piece_starts[piece, r + 1])
-            ):
-                _bump(sums, bits, flags, np.uint64(piece_columns[i]), piece_values[i])
-        starts[r + 1] = _drain(row, width, columns, values, starts[r])
+    """`starts` and `large_starts` have a row for each piece."""
+    for r in range(len(out.totals)):
+        for piece in range(len(starts)):
+            next_large = large_starts[piece, r]
+            for i in range(np.uint64(starts[piece, r]), np.uint64(starts[piece, r + 1])):
+                if counts[i] < LARGE:
+                    _bump(row, np.uint64(columns[i]), counts[i])
+                else:
+                    _bump(row, np.uint64(columns[i]), large[next_large])
+                    next_large += 1
+        _drain(row, width, 1, 0, out, r)

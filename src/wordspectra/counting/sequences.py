@@ -15,7 +15,7 @@ from wordspectra.counting.cooccurrences import Sequences, count, count_occurrenc
 from wordspectra.counting.targets import LONGEST_SEQUENCE
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError
-from wordspectra.linalg.sparse import SparseRows
+from wordspectra.linalg.sparse import CountRows
 from wordspectra.vectors.vocabulary import Vocabulary
 
 JOINER = "_"
@@ -28,7 +28,6 @@ def frequent_sequences(
     longest: int,
     min_count: int,
     min_association: float = -np.inf,
-    paragraphs: bool = False,
 ) -> Sequences:
     """The sequences of 2 to `longest` words that occur `min_count` times, shortest first.
 
@@ -37,7 +36,7 @@ def frequent_sequences(
             sequence's last word and the rest: 0 is chance, and 1 is never apart.
     """
     assert vocabulary.counts is not None
-    window = Window(contexts=len(vocabulary), paragraphs=paragraphs)
+    window = Window(contexts=len(vocabulary))
     word_counts = corpus.workers.share(vocabulary.counts)
     level = Sequences(np.arange(len(vocabulary))[:, None], vocabulary.counts)
     numbers, counts = [np.empty((0, longest), np.int64)], [np.empty(0, np.int64)]
@@ -58,7 +57,7 @@ def frequent_sequences(
 
 
 def given_sequences(
-    phrases: Iterable[Sequence[str]], corpus: Corpus, vocabulary: Vocabulary, paragraphs: bool
+    phrases: Iterable[Sequence[str]], corpus: Corpus, vocabulary: Vocabulary
 ) -> Sequences:
     """From distinct phrases, each a sequence of words that need not be in the vocabulary."""
     phrases = list(phrases)
@@ -72,7 +71,7 @@ def given_sequences(
     for row, phrase in zip(numbers, phrases, strict=True):
         row[: len(phrase)] = [number_of[word] for word in phrase]
     sequences = Sequences(numbers, np.ones(len(phrases), np.int64), new_words)
-    return replace(sequences, counts=count_occurrences(corpus, vocabulary, sequences, paragraphs))
+    return replace(sequences, counts=count_occurrences(corpus, vocabulary, sequences))
 
 
 def sequence_names(sequences: Sequences, vocabulary: Vocabulary, joiner: str = JOINER) -> list[str]:
@@ -86,7 +85,7 @@ def check_length(length: int, name: str) -> None:
 
 
 def _extensions(
-    block: SparseRows,
+    block: CountRows,
     first_row: int,
     row_counts: Ints,
     word_counts: Ints,
@@ -95,9 +94,10 @@ def _extensions(
     min_association: float,
 ) -> Ints:
     """The row, column and count of each cell that passes."""
-    cells = np.flatnonzero(block.values >= min_count)
-    rows = np.searchsorted(block.starts, cells, side="right") - 1
-    words, counts = block.columns[cells], block.values[cells].astype(np.int64)
+    starts, columns, values = block.expanded()
+    cells = np.flatnonzero(values >= min_count)
+    rows = np.searchsorted(starts, cells, side="right") - 1
+    words, counts = columns[cells], values[cells].astype(np.int64)
     chance = (row_counts[rows] / total) * (word_counts[words] / total)
     passing = np.log(chance) / np.log(counts / total) - 1 >= min_association
     return np.stack([rows + first_row, words, counts])[:, passing]

@@ -9,7 +9,7 @@ from wordspectra.arrays import Array, Floats, Ints
 from wordspectra.counting.cooccurrences import Cooccurrences
 from wordspectra.linalg.eigen import top_eigenvectors
 from wordspectra.linalg.gathers import as_table
-from wordspectra.linalg.sparse import SparseRows
+from wordspectra.linalg.sparse import CountRows, SparseRows
 from wordspectra.runtime.progress import stage
 from wordspectra.runtime.threads import single_threaded_blas
 
@@ -81,14 +81,15 @@ def principal_axes(
         return PrincipalAxes(power, axes, (mean @ axes).astype(np.float32))
 
 
-def _distributions(block: SparseRows, power: float) -> SparseRows:
-    sums = np.repeat(block.row_sums().astype(np.float32), np.diff(block.starts))
-    return block._replace(values=(block.values.astype(np.float32) / sums) ** power)
+def _distributions(block: CountRows, power: float) -> SparseRows:
+    rows = block.expanded(np.float32)
+    sums = np.repeat(block.totals.astype(np.float32), np.diff(block.starts))
+    return rows._replace(values=(rows.values / sums) ** power)
 
 
-def _both_ways(block: SparseRows, power: float, width: int) -> _BothWays:
-    block = _distributions(block, power)
-    return _BothWays(*block, *block.transposed(width))
+def _both_ways(block: CountRows, power: float, width: int) -> _BothWays:
+    rows = _distributions(block, power)
+    return _BothWays(*rows, *rows.transposed(width))
 
 
 def _column_sums(block: _BothWays) -> Floats:
@@ -99,5 +100,5 @@ def _gram_times(block: _BothWays, table: Array) -> Floats:
     return SparseRows(*block[3:]).times(SparseRows(*block[:3]).times(table))
 
 
-def _project(block: SparseRows, _: slice, table: Array, power: float, offset: Floats) -> Floats:
+def _project(block: CountRows, _: slice, table: Array, power: float, offset: Floats) -> Floats:
     return _distributions(block, power).times(table)[:, : len(offset)] - offset

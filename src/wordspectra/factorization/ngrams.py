@@ -9,22 +9,20 @@ import numpy as np
 from wordspectra.arrays import Array, Floats, Ints
 from wordspectra.linalg.gathers import WIDTH_STEP, add_scaled, aligned_zeros, as_table
 from wordspectra.linalg.intrinsics import prefetch
-from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import SparseRows
 from wordspectra.runtime.jit import kernel
 from wordspectra.runtime.progress import stage
 from wordspectra.runtime.threads import blocks, ordered_map
-from wordspectra.vectors.spelling import Spelling, known_ngrams, ngram_keys, reliance
+from wordspectra.vectors.spelling import Spelling, known_ngrams, ngram_keys, without_ids
 from wordspectra.vectors.vocabulary import Vocabulary
 
 TEACHING_WORDS = 200_000
-_COMPONENTS = 32
-_WORD_BLOCK = 16_384
+_COMPONENTS = 16  # a cache line
+_WORD_BLOCK = 8192
 _LOOKAHEAD = 2
-_EPOCHS = 3
-_RIDGE = 2.5
+_EPOCHS = 2
+_RIDGE = 2.0
 _HALF_TRUSTED_COUNT = 30
-_FULL_STRENGTH = 2.4
 # Held-out correlations at which spelling starts to count, and counts in full.
 _WEAK, _STRONG = 0.04, 0.08
 _HELD_OUT_SHARE = 8
@@ -32,13 +30,17 @@ _HELD_OUT_SHARE = 8
 
 def spelling_bytes(words: int, dim: int) -> int:
     """About how much memory `add_spelling` needs, with some two n-grams for each teaching word."""
-    return 450 * words + 2 * min(words, TEACHING_WORDS) * (dim + 8 * _COMPONENTS)
+    return 200 * words + 2 * min(words, TEACHING_WORDS) * dim
 
 
 def add_spelling(
-    matrix: Floats, vocabulary: Vocabulary, threads: int | None = None
+    matrix: Floats, vocabulary: Vocabulary, strength: float, reliance: Floats, threads: int
 ) -> tuple[Spelling | None, dict[str, float]]:
-    """Blend each unit vector of `matrix`, in place, with what its word's spelling predicts.
+    """Add to each row of `matrix` what its word's spelling predicts.
+
+    Args:
+        strength: The prediction's weight, where it proves good on held-out words.
+        reliance: A further weight for each word.
 
     Returns:
         The n-gram table, or None where spelling predicts nothing; and what was measured.
@@ -46,25 +48,24 @@ def add_spelling(
     assert vocabulary.counts is not None
     dim = matrix.shape[1]
     with stage("Spelling", dim, "components") as advance:
-        keys, features = _features(vocabulary.words, threads)
+        keys, features = _features(without_ids(vocabulary.words), threads)
         taught = min(len(vocabulary), TEACHING_WORDS)
         ridges = (_RIDGE * (1 + _HALF_TRUSTED_COUNT / vocabulary.counts[:taught])).astype(
             np.float32
         )
         order = np.random.default_rng(0).permutation(taught)
         correlation = _held_out_correlation(features, len(keys), matrix, ridges, order, threads)
-        strength = _FULL_STRENGTH * float(np.clip((correlation - _WEAK) / (_STRONG - _WEAK), 0, 1))
+        strength *= float(np.clip((correlation - _WEAK) / (_STRONG - _WEAK), 0, 1))
         measured = {"held_out_correlation": round(correlation, 4), "strength": round(strength, 4)}
         if not strength:
             return None, measured
         table, scales = np.empty((len(keys), dim), np.int8), np.empty(dim, np.float32)
-        reliances = reliance(vocabulary.counts)
 
         def blend(part: slice) -> int:
             width = part.stop - part.start
             learnt = _regress(features, len(keys), matrix[:taught, part], ridges, order)
             learnt *= strength
-            matrix[:, part] += reliances * features.times(learnt)[:, :width]
+            matrix[:, part] += reliance[:, None] * features.times(learnt)[:, :width]
             scales[part] = step = max(learnt.max(), -learnt.min(), 1e-30) / 127
             learnt /= step
             table[:, part] = np.rint(learnt, out=learnt)[:, :width]
@@ -72,12 +73,8 @@ def add_spelling(
 
         for width in ordered_map(blend, blocks(dim, _COMPONENTS), threads):
             advance(width)
-
-        def normalize(rows: slice) -> None:
-            matrix[rows] = unit_rows(matrix[rows])
-
-        list(ordered_map(normalize, blocks(len(matrix), _WORD_BLOCK), threads))
-    return Spelling({"keys": keys, "table": table, "scales": scales}), measured
+    arrays = {"keys": keys, "table": table, "scales": scales, "without_ids": np.zeros(0, np.uint8)}
+    return Spelling(arrays), measured
 
 
 def _features(words: list[str], threads: int | None) -> tuple[Array, SparseRows]:
@@ -88,7 +85,7 @@ def _features(words: list[str], threads: int | None) -> tuple[Array, SparseRows]
     repeated = seen[1:][seen[1:] == seen[:-1]]
     keys = np.concatenate([repeated[:1], repeated[1:][repeated[1:] != repeated[:-1]]])
     if not len(keys):
-        keys = seen[:1]
+        keys = np.zeros(1, np.uint32)
 
     def rows(span: slice) -> tuple[Ints, Ints]:
         owners, positions = known_ngrams(*ngram_keys(words[span]), keys)
@@ -109,7 +106,7 @@ def _held_out_correlation(
     threads: int | None,
 ) -> float:
     """How well unseen words are predicted, less twice the standard error, on some components."""
-    every = -(-matrix.shape[1] // (_COMPONENTS // 2))
+    every = -(-matrix.shape[1] // _COMPONENTS)
     targets = matrix[: len(order), ::every]
     targets = targets - targets.mean(axis=0)  # or any n-gram would predict the mean
 

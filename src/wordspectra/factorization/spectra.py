@@ -1,4 +1,4 @@
-"""The default method: a weighted low-rank fit to the logarithms of symmetric counts.
+"""A weighted low-rank fit to the logarithms of symmetric counts.
 
 Words and contexts take turns, as in alternating least squares (`linalg.least_squares` has the
 objective). The early passes fit only the commonest words: their counts are the cleanest, and a
@@ -6,72 +6,92 @@ small part of the matrix. docs/method.md gives the reasons for each choice.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from wordspectra.arrays import Array, Floats
 from wordspectra.counting.cooccurrences import Cooccurrences
+from wordspectra.counting.draws import mixed
 from wordspectra.counting.window import Window
 from wordspectra.linalg.eigen import with_fixed_signs
-from wordspectra.linalg.gathers import aligned_zeros, pack_halves, padded_width, unpack_halves
+from wordspectra.linalg.gathers import (
+    PACKED_STEP,
+    aligned_zeros,
+    pack_halves,
+    padded_width,
+    unpack_halves,
+)
 from wordspectra.linalg.least_squares import Contexts, improve
 from wordspectra.linalg.norms import unit_rows
-from wordspectra.linalg.sparse import SparseRows
+from wordspectra.linalg.sparse import CountRows
 from wordspectra.runtime.progress import stage
-from wordspectra.runtime.threads import blocks, ordered_map, single_threaded_blas
+from wordspectra.runtime.threads import single_threaded_blas
 from wordspectra.runtime.workers import Handle
 
-_SUBSAMPLE = 2e-4
-_DRAWN_WORDS, _MOST_DRAWS = 24_000_000, 8
-_AMPLE_WORDS, _EXPONENT_PER_DECADE, _MOST_ADDED_EXPONENT = 10_000_000, 0.5, 0.4
-POWER = 0.5
-_SHIFT = 2.0
+_SUBSAMPLE = 1e-4
+_DRAWN_WORDS, _MOST_DRAWS = 20_000_000, 8
+_POWER = 0.45
+_SHIFT = 2.5
 _SPARE_COMPONENTS = 8
-_PASSES = (4_000,) * 6 + (12_000,) * 3 + (30_000,) * 2 + (None,)  # how many words each fits
+# How many words each pass fits.
+_PASSES = (3_000,) * 7 + (12_000,) * 3 + (30_000, None)
+_SIDED_PASSES = (2_000,) * 6 + (5_000, 5_000, None)
 _COLD_PASSES = 3  # a random start is no guide, so these begin at zero
-_STEPS_FROM_ZERO = 3
+_OVERSHOOT = 0.3
+_STEPS_FROM_ZERO, _STEPS_FOR_NEW_TEXT = 2, 12
 _CENTRE_WORDS = 10_000
-_DENSE_ROWS = 2048
+_BAND_ROWS = 1500
+_MAP_ROWS = 12_000
 
 
 @dataclass(frozen=True)
 class ContextModel:
-    """Maps a row of counts to a unit vector.
+    """Maps the counts of a word to a unit vector.
 
     Attributes:
-        table, terms: As in `Contexts`.
+        power, table, terms: As `improve` takes them.
         axes: (width, dim), from the fit's own basis to its scaled principal axes.
         centre: (dim,), the mean unit vector of the common words.
     """
 
+    power: float
     table: Array
     terms: Floats
     axes: Floats
     centre: Floats
 
-    def project(self, counts: Cooccurrences, start: "Start | None" = None) -> Floats:
-        """(rows, dim) vectors for any counts against the same contexts."""
-        workers = counts.workers
-        contexts = workers.share(Contexts(self.table, self.terms))
-        steps = _STEPS_FROM_ZERO if start else 4 * _STEPS_FROM_ZERO
-        finish = workers.share((self.axes, self.centre))
-        return counts.map_rows(_project, self.axes.shape[1], contexts, start, steps, finish)
+    def project(self, counts: Cooccurrences) -> Floats:
+        """A vector for each word of any counts against the same contexts; zero if it has none."""
+        contexts = counts.workers.share(Contexts(self.table, self.terms))
+        finish = _Finish(self.power, self.axes, self.centre, counts.window.sides)
+        return _projected(counts, contexts, None, _STEPS_FOR_NEW_TEXT, finish)
 
 
-# An earlier table's handle, and the matrix that takes it to the present basis. A list, because
-# workers look for handles in lists.
-Start = list[Handle]
+class _Finish(NamedTuple):
+    power: float
+    axes: Floats
+    centre: Floats
+    sides: int
+
+
+class _Bases(NamedTuple):
+    """Matrices that take a word's context vector to a guess at its row."""
+
+    earlier: Floats
+    latest: Floats
+
+
+_Start = tuple[Contexts, _Bases]  # the contexts before the latest
+
+
+class _Rows(NamedTuple):
+    vectors: Floats
 
 
 def draws_for(corpus_words: int) -> int:
     """A short text is subsampled several times over, since it has no words to spare."""
     return min(max(_DRAWN_WORDS // corpus_words, 1), _MOST_DRAWS)
-
-
-def added_exponent(corpus_words: int) -> float:
-    """The last components of a short text are mostly noise, and so are whitened less."""
-    shortness = np.log10(_AMPLE_WORDS / corpus_words)
-    return float(np.clip(_EXPONENT_PER_DECADE * shortness, 0, _MOST_ADDED_EXPONENT))
 
 
 def spectra_window(window: Window, corpus_words: int) -> Window:
@@ -80,119 +100,160 @@ def spectra_window(window: Window, corpus_words: int) -> Window:
     return replace(window, before=window.after, tapered=True, subsample=_SUBSAMPLE, draws=draws)
 
 
+def fit_bytes(contexts: int, dim: int) -> int:
+    """About what a fit holds besides its result: the rows of a pass, and two tables."""
+    return 8 * contexts * _width(dim)
+
+
 def fit_spectra(
     counts: Cooccurrences, *, dim: int, exponent: float = 0.0
 ) -> tuple[ContextModel, Floats]:
-    """Fit counts from a two-sided window. Gives the model, and the (rows, dim) vectors.
+    """Fit counts from a two-sided window. Gives the model, and the (words, dim) unit vectors.
 
     Args:
         exponent: Each component is scaled by its singular value to this power.
     """
     counts.check_dim(dim)
-    workers, context_count = counts.workers, counts.shape[1]
-    width = padded_width(dim + _SPARE_COMPONENTS)
-    sizes = [min(max(size or context_count, 4 * width), context_count) for size in _PASSES]
+    workers, sides, context_count = counts.workers, counts.window.sides, counts.shape[1]
+    width = _width(dim)
+    wanted = (sides * (size or context_count) for size in (_PASSES, _SIDED_PASSES)[sides - 1])
+    sizes = [min(max(size, 4 * width), context_count) for size in wanted]
     with single_threaded_blas():
         with stage("Factorising", sum(sizes), "words") as advance:
-            totals = np.concatenate(list(workers.fetch(SparseRows.row_sums, zip(counts.blocks))))
-            chances = np.maximum(totals[:context_count], 1) / max(totals.sum(), 1)
-            weights = (chances**POWER).astype(np.float32)
-            rows = np.random.default_rng(0).standard_normal((sizes[0], width), np.float32)
-            gram = _gram(rows, weights[: len(rows)])
-            start = earlier = None
+            chances = counts.chances()
+            rows = _random_rows(counts.keys[: sizes[0] // sides], sides * width).reshape(-1, width)
+            parts, spans = [workers.share(_Rows(rows))], [slice(0, len(rows))]
+            contexts: Handle = None
+            start = None
             for number, size in enumerate([*sizes, None]):
-                contexts, to_basis = _whitened(rows, gram, chances, workers.threads)
+                earlier = contexts
+                contexts, to_basis = _whitened(counts, parts, spans, chances)
+                parts = []
                 if number >= _COLD_PASSES:
-                    assert earlier is not None
-                    start = [earlier[1], to_basis]
+                    (to_earlier,) = workers.fetch(_linear_map, [(contexts, earlier)])
+                    start = [earlier, workers.share(_Bases(to_basis, to_earlier @ to_basis))]
                 if size is None:
                     break
-                shared = workers.share(contexts)
-                earlier = contexts, shared
-                rows, gram = np.empty((size, width), np.float32), np.zeros_like(gram)
                 spans = [slice(r.start, min(r.stop, size)) for r in counts.rows if r.start < size]
-                calls = [
-                    (block, span, totals[span], shared, start, weights[span])
-                    for block, span in zip(counts.blocks, spans, strict=False)
-                ]
-                for span, (part, part_gram) in zip(spans, workers.fetch(_fit, calls), strict=True):
-                    rows[span] = part
-                    gram += part_gram
-                    advance(len(part))
-        assert earlier is not None
-        del rows
+                calls = [(*at, contexts, start) for at in zip(counts.blocks, spans, strict=False)]
+                parts = workers.keep(_fitted, calls, hot=True)
+                del calls, earlier
+                start = None
+                advance(size)
         # The earlier table is white, so this is the weighted scatter of the rows that it estimates.
         variances, axes = np.linalg.eigh(to_basis.T.astype(np.float64) @ to_basis)
         variances, axes = variances[::-1][:dim], with_fixed_signs(axes[:, ::-1][:, :dim])
         floor = 1e-4 * variances[0] + 1e-30
         axes = (axes * np.maximum(variances, floor) ** ((exponent - 1) / 2)).astype(np.float32)
-        common = unpack_halves(earlier[0].table[:_CENTRE_WORDS]) @ (to_basis @ axes)
-        model = ContextModel(*contexts, axes, unit_rows(common).mean(axis=0))
-        return model, model.project(counts, start)
+        ((table, terms),) = workers.fetch(tuple, [(contexts,)])
+        common = unpack_halves(table[: sides * _CENTRE_WORDS]) @ (to_earlier @ to_basis @ axes)
+        finish = _Finish(_POWER, axes, _one_for_each_word(common, sides).mean(axis=0), sides)
+        matrix = _projected(counts, contexts, start, _STEPS_FROM_ZERO, finish)
+        return ContextModel(_POWER, table, terms, axes, finish.centre), matrix
 
 
-def _gram(rows: Floats, weights: Floats) -> Floats:
-    scaled = rows * np.sqrt(weights)[:, None]
-    return (scaled.T @ scaled).astype(np.float64)
+def _width(dim: int) -> int:
+    return padded_width(dim + _SPARE_COMPONENTS, PACKED_STEP)
 
 
-def _whitened(rows: Floats, gram: Floats, chances: Floats, threads: int) -> tuple[Contexts, Floats]:
-    """`rows` as contexts, and the change of basis that keeps products with them the same."""
+def _random_rows(keys: Array, width: int) -> Floats:
+    """By each word's spelling, not its rank, so that a little more text changes little."""
+    seeds = keys.astype(np.int64)[:, None] << 20 | np.arange(width)
+    return mixed(seeds.ravel()).view(np.int64).astype(np.float32) / np.float32(2**63)
+
+
+def _whitened(
+    counts: Cooccurrences, parts: list[Handle], spans: list[slice], chances: Floats
+) -> tuple[Handle, Floats]:
+    """A pass's rows as contexts, and the change of basis that keeps products with them the same."""
+    workers, bands, first = counts.workers, [], 0
+    for last, span in enumerate(spans, 1):
+        if span.stop - spans[first].start >= _BAND_ROWS or last == len(spans):
+            bands.append((parts[first:last], chances[spans[first].start : span.stop]))
+            first = last
+    gram = sum(part.astype(np.float64) for part in workers.fetch(_gram, bands))
     variances, axes = np.linalg.eigh(gram)
     real = variances > 1e-7 * variances[-1]
     scales = np.sqrt(np.where(real, variances, 1))
-    whiten = (axes * real / scales).astype(np.float32)
-    table = aligned_zeros(len(rows), rows.shape[1] // 2).view(np.uint32)
-    terms = np.empty((len(rows), 2), np.float32)
-    terms[:, 0] = np.log(chances[: len(rows)]) - _SHIFT
-
-    def fill(span: slice) -> None:
-        white = rows[span] @ whiten
-        table[span] = pack_halves(white)
-        terms[span, 1] = np.einsum("ij,ij->i", white, white) / white.shape[1]
-
-    list(ordered_map(fill, blocks(len(rows), _DENSE_ROWS), threads))
-    return Contexts(table, terms), (axes * real * scales).astype(np.float32)
+    whiten, to_basis = ((axes * real * scales**sign).astype(np.float32) for sign in (-1, 1))
+    shared = workers.share(whiten)
+    tables = workers.keep(_as_contexts, [(*band, shared) for band in bands], hot=True)
+    (contexts,) = workers.keep(_stacked, [(tables,)], hot=True)
+    return contexts, to_basis
 
 
-def _solve(
-    block: SparseRows,
-    span: slice,
-    totals: Floats,
-    contexts: Contexts,
-    start: tuple[Contexts, Floats] | None,
-    steps_from_zero: int,
+def _gram(parts: list[_Rows], chances: Floats) -> Floats:
+    scaled = np.concatenate([part.vectors for part in parts])
+    scaled *= chances[:, None].astype(np.float32) ** (_POWER / 2)
+    return scaled.T @ scaled
+
+
+def _as_contexts(parts: list[_Rows], chances: Floats, whiten: Floats) -> Contexts:
+    white = np.concatenate([part.vectors for part in parts]) @ whiten
+    squares = np.einsum("ij,ij->i", white, white) / white.shape[1]
+    terms = np.column_stack([np.log(chances) - _SHIFT, squares]).astype(np.float32)
+    return Contexts(pack_halves(white), terms)
+
+
+def _stacked(bands: list[Contexts]) -> Contexts:
+    terms = np.concatenate([band.terms for band in bands])
+    table = aligned_zeros(len(terms), bands[0].table.shape[1]).view(np.uint32)
+    return Contexts(np.concatenate([band.table for band in bands], out=table), terms)
+
+
+def _linear_map(source: Contexts, target: Contexts) -> Floats:
+    """A word's vector and its context vector differ by a linear map, which common words show."""
+    size = min(len(target.table), max(_MAP_ROWS, 8 * target.table.shape[1]))
+    rows = unpack_halves(source.table[:size])
+    weighted = (rows * np.exp(_POWER * (source.terms[:size, :1] + _SHIFT))).T
+    gram = (weighted @ rows).astype(np.float64) + 1e-6 * np.eye(rows.shape[1])
+    return np.linalg.solve(gram, weighted @ unpack_halves(target.table[:size])).astype(np.float32)
+
+
+def _first_guess(span: slice, contexts: Contexts, start: _Start | None) -> tuple[Floats, int]:
+    """Rows to start from, and how many of them are not just zero."""
+    rows = aligned_zeros(span.stop - span.start, 2 * contexts.table.shape[1])
+    if start is None:
+        return rows, 0
+    earlier, bases = start
+    latest = unpack_halves(contexts.table[span])
+    np.matmul(latest, bases.latest, out=rows[: len(latest)])
+    own = unpack_halves(earlier.table[span]) @ bases.earlier
+    rows[: len(own)] += (own - rows[: len(own)]) / 2
+    return rows, len(latest)
+
+
+def _fitted(block: CountRows, span: slice, contexts: Contexts, start: _Start | None) -> _Rows:
+    rows, guessed = _first_guess(span, contexts, start)
+    guess = rows[:guessed].copy()
+    improve(block, contexts, _POWER, np.ones(len(rows), np.int64), rows)
+    rows[:guessed] += _OVERSHOOT * (rows[:guessed] - guess)
+    return _Rows(rows)
+
+
+def _projected(
+    counts: Cooccurrences, contexts: Handle, start: list[Handle] | None, steps: int, finish: _Finish
 ) -> Floats:
-    rows = aligned_zeros(len(totals), 2 * contexts.table.shape[1])
-    steps = np.full(len(rows), steps_from_zero)
-    if start is not None:
-        known = unpack_halves(start[0].table[span])
-        np.matmul(known, start[1], out=rows[: len(known)])
-        steps[: len(known)] = 1
-    improve(block, totals, contexts, POWER, steps, rows)
-    return rows
-
-
-def _fit(
-    block: SparseRows,
-    span: slice,
-    totals: Floats,
-    contexts: Contexts,
-    start: tuple[Contexts, Floats] | None,
-    weights: Floats,
-) -> tuple[Floats, Floats]:
-    rows = _solve(block, span, totals, contexts, start, 1)
-    return rows, _gram(rows, weights)
+    shared = counts.workers.share(finish)
+    return counts.map_rows(_project, finish.axes.shape[1], contexts, start, steps, shared)
 
 
 def _project(
-    block: SparseRows,
+    block: CountRows,
     span: slice,
     contexts: Contexts,
-    start: tuple[Contexts, Floats] | None,
-    steps: int,
-    finish: tuple[Floats, Floats],
+    start: _Start | None,
+    steps_from_zero: int,
+    finish: _Finish,
 ) -> Floats:
-    axes, centre = finish
-    vectors = unit_rows(_solve(block, span, block.row_sums(), contexts, start, steps) @ axes)
-    return unit_rows(vectors - centre) * vectors.any(axis=1, keepdims=True)
+    rows, guessed = _first_guess(span, contexts, start)
+    steps = np.where(np.arange(len(rows)) < guessed, 1, steps_from_zero)
+    improve(block, contexts, finish.power, steps, rows)
+    vectors = _one_for_each_word(rows @ finish.axes, finish.sides)
+    return unit_rows(vectors - finish.centre) * vectors.any(axis=1, keepdims=True)
+
+
+def _one_for_each_word(rows: Floats, sides: int) -> Floats:
+    """A word's two sides lie in separate subspaces, so their sum holds both."""
+    rows = unit_rows(rows)
+    return rows if sides == 1 else unit_rows(rows[::2] + rows[1::2])

@@ -15,13 +15,15 @@ from typing import NamedTuple
 import numpy as np
 
 from wordspectra.arrays import Array, Floats, Ints, Real, Whole
-from wordspectra.linalg.gathers import ROWS, add_rows, dot_rows
-from wordspectra.linalg.sparse import SparseRows
+from wordspectra.linalg.gathers import ROWS, WIDTH_STEP, add_rows, dot_rows
+from wordspectra.linalg.intrinsics import prefetch
+from wordspectra.linalg.sparse import LARGE, CountRows
 from wordspectra.runtime.jit import kernel
 
-_TABULATED_COUNTS = 1 << 12
+_BATCH = 32  # cells whose vectors stay in the first-level cache while the next are fetched
 # The length of the last step is judged on about this many cells, and this share of the rest.
 _FEWEST_SAMPLES, _SAMPLED_SHARE = 48, 1 / 12
+_ONE = 1 << 16  # a probability of one, in fixed point
 
 
 class Contexts(NamedTuple):
@@ -34,18 +36,16 @@ class Contexts(NamedTuple):
     terms: Floats
 
 
-def improve(
-    block: SparseRows, totals: Floats, contexts: Contexts, power: float, steps: Ints, rows: Floats
-) -> None:
+def improve(block: CountRows, contexts: Contexts, power: float, steps: Ints, rows: Floats) -> None:
     """Take `steps[i]` steps from `rows[i]`, in place. Columns past the contexts are left out."""
-    room = min(np.diff(block.starts).max(), len(contexts.table)) + ROWS
-    columns, numbers = np.empty((2, room), np.uint32), np.empty((4, room), np.float32)
-    _improve(*block, totals, *contexts, power, _tabulated(power), steps, rows, columns, numbers)
+    room = min(np.diff(block.starts).max(), len(contexts.table)) + 2 * _BATCH
+    space = np.zeros((2, room), np.uint32), np.zeros((4, room), np.float32)
+    _improve(block, *contexts, power, _tabulated(power), steps, rows, *space)
 
 
 @cache
 def _tabulated(power: float) -> Floats:
-    counts = np.arange(_TABULATED_COUNTS).clip(1)
+    counts = np.arange(LARGE).clip(1)
     return np.column_stack([counts**power, np.log(counts)]).astype(np.float32)
 
 
@@ -62,12 +62,19 @@ def _pull(
     errors: Floats,
 ) -> None:
     """out += sum of weight (aim target - y . point) y. Each y is read once, and used twice."""
-    for first in range(0, count, ROWS):
-        dot_rows(table, picks, first, point, errors)
-        for j in range(ROWS):
-            at = np.uint64(first + j)
-            errors[at] = weights[at] * (aim * targets[at] - errors[at])
-        add_rows(table, picks, first, out, errors)
+    for first in range(0, count, _BATCH):
+        last = min(first + _BATCH, count)
+        for at in range(first, last, ROWS):
+            dot_rows(table, picks, at, point, errors)
+        for j in range(_BATCH):
+            cell = np.uint64(first + j)
+            errors[cell] = weights[cell] * (aim * targets[cell] - errors[cell])
+        for at in range(first, last, ROWS):
+            for j in range(ROWS):
+                ahead = np.int64(picks[np.uint64(at + _BATCH + j)]) * table.shape[1]
+                for k in range(0, table.shape[1], WIDTH_STEP):
+                    prefetch(table, ahead + k)
+            add_rows(table, picks, at, out, errors)
 
 
 @kernel
@@ -80,10 +87,7 @@ def _dot(left: Floats, right: Floats) -> np.float32:
 
 @kernel
 def _improve(
-    starts: Ints,
-    columns: Ints,
-    counts: Ints,
-    totals: Floats,
+    block: CountRows,
     table: Array,
     terms: Floats,
     power: float,
@@ -93,6 +97,7 @@ def _improve(
     column_space: Ints,
     number_space: Floats,
 ) -> None:
+    starts, columns, counts, large_starts, large, totals = block
     picks, sampled = column_space[0], column_space[1]
     weights, targets, errors = number_space[0], number_space[1], number_space[2]
     sample_weights = number_space[3]
@@ -104,28 +109,29 @@ def _improve(
         if not totals[row]:
             continue
         ridge, log_total = np.float32(totals[row] ** power), np.float32(np.log(totals[row]))
-        first, last = np.uint64(starts[row]), np.uint64(starts[row + 1])
+        first, next_large = np.uint64(starts[row]), large_starts[row]
+        last = first + np.uint64(np.searchsorted(columns[first : starts[row + 1]], len(table)))
         # A cell is sampled in proportion to its weight in the curvature, and always if that is big.
-        rate = np.float32(
-            (_FEWEST_SAMPLES + min(int(last - first), len(table)) * _SAMPLED_SHARE) / ridge
-        )
-        size = samples = np.uint64(0)
-        owed = np.uint64(1 << 15)
-        for i in range(first, last):
-            column, count = np.uint64(columns[i]), counts[i]
-            if column >= np.uint64(len(table)):
-                break
-            if count < _TABULATED_COUNTS:
+        size, samples, owed = last - first, np.uint64(0), np.uint64(_ONE // 2)
+        rate = np.float32(_ONE * (_FEWEST_SAMPLES + size * _SAMPLED_SHARE) / ridge)
+        for i in range(size):
+            column, count = np.uint64(columns[first + i]), counts[first + i]
+            if count < LARGE:
                 weight, log_count = tabulated[count, 0], tabulated[count, 1]
             else:
-                weight, log_count = np.float32(count**power), np.float32(np.log(count))
-            picks[size], weights[size] = column, weight
-            targets[size] = log_count - log_total - terms[column, 0]
-            size += np.uint64(1)
-            chance = min(weight * terms[column, 1] * rate, one)
-            sampled[samples], sample_weights[samples] = column, weight / chance
-            owed += np.uint64(np.int32(chance * np.float32(1 << 16)))
-            samples = owed >> np.uint64(16)
+                log_count = np.log(np.float32(large[next_large]))
+                weight = np.exp(np.float32(power) * log_count)
+                next_large += 1
+            picks[i], weights[i] = column, weight
+            targets[i] = log_count - log_total - terms[column, 0]
+            sampled[samples] = i
+            owed += np.uint64(np.int32(min(weight * terms[column, 1] * rate, np.float32(_ONE))))
+            samples = owed // np.uint64(_ONE)
+        for i in range(samples):
+            cell = sampled[i]
+            sampled[i] = picks[cell]
+            least = np.float32(_ONE) / (terms[picks[cell], 1] * rate)
+            sample_weights[i] = max(weights[cell], least)
         for j in range(np.uint64(ROWS)):
             picks[size + j] = sampled[samples + j] = 0
             weights[size + j] = targets[size + j] = sample_weights[samples + j] = 0
@@ -145,8 +151,8 @@ def _improve(
                 direction[k] = residual[k] + carried * direction[k]
                 product[k] = -ridge * direction[k]
             if step + 1 < steps[row]:
-                cells = np.int64(size)
-                _pull(table, picks, cells, weights, targets, zero, direction, product, errors)
+                picked = np.int64(size)
+                _pull(table, picks, picked, weights, targets, zero, direction, product, errors)
             curvature = -_dot(direction, product)
             if step + 1 == steps[row]:
                 for at in range(0, np.int64(samples), ROWS):

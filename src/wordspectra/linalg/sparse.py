@@ -3,10 +3,35 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from wordspectra.arrays import Array, Floats, Ints
+from wordspectra.arrays import Array, Bytes, Floats, Ints
 from wordspectra.linalg.gathers import ROWS, add_rows
 from wordspectra.runtime.jit import kernel
+
+LARGE = 255
+
+
+class CountRows(NamedTuple):
+    """CSR for counts, nearly all of which fit in a byte: three bytes a cell.
+
+    Attributes:
+        counts: LARGE stands for the next entry of `large`, which for row i starts at
+            `large_starts[i]`.
+        totals: The sum of each row.
+    """
+
+    starts: Ints
+    columns: Ints
+    counts: Bytes
+    large_starts: Ints
+    large: Ints
+    totals: Floats
+
+    def expanded(self, dtype: DTypeLike | None = None) -> "SparseRows":
+        values = self.counts.astype(dtype or self.large.dtype)
+        values[self.counts == LARGE] = self.large
+        return SparseRows(self.starts, self.columns, values)
 
 
 class SparseRows(NamedTuple):

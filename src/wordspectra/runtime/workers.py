@@ -9,6 +9,8 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from shutil import disk_usage
+from tempfile import gettempdir
 from typing import Any, Protocol, TypeVar
 
 from wordspectra.errors import WordspectraError
@@ -21,9 +23,12 @@ Result = TypeVar("Result")
 Handle = Any
 Calls = Iterable[tuple[Any, ...]]
 
-_RUNTIME_BYTES = 230_000_000  # Python with NumPy, SciPy and Numba loaded
-_TASK_BYTES = 130_000_000  # the most that one call on a shard or a row block holds at once
+_RUNTIME_BYTES = 160_000_000  # Python with NumPy and Numba loaded
+_TASK_BYTES = 40_000_000  # about the most that one call on a shard or a row block holds at once
 MOST_WORKING_BYTES = 600_000_000
+# With no budget given, blocks past this wait on disk, where the system caches them if it has room.
+_FRUGAL_BYTES = 400_000_000
+_SPARE_DISK_BYTES = 2_000_000_000
 
 
 class Workers(Protocol):
@@ -56,6 +61,9 @@ class Workers(Protocol):
     def share(self, value: Any) -> Handle:
         """A handle for a value that many calls need."""
 
+    def require(self, size: int) -> None:
+        """Refuse now if `reserve` would later."""
+
     def reserve(self, size: int) -> None:
         """From now on the caller holds `size` bytes of its own. Refuses if they cannot fit."""
 
@@ -85,33 +93,39 @@ class LocalWorkers:
         memory: int | str | None = None,
         scratch: PathLike | None = None,
     ) -> None:
-        self.budget = budget_bytes(memory)
+        self.budget, self._frugal = budget_bytes(memory), memory is None
         self._most_threads = thread_count(threads)
         self.scratch = scratch
         self._lock = threading.RLock()
         self._resident: weakref.WeakKeyDictionary[Block, int] = weakref.WeakKeyDictionary()
         if scratch is not None:
             ScratchFile(scratch)  # refuse a bad folder now, not after an hour
+        if self.budget < _RUNTIME_BYTES + _TASK_BYTES:
+            raise WordspectraError(
+                f"--memory {size_text(self.budget)} is too small even to read text: try 1GB"
+            )
         self.reserve(0)
 
-    def reserve(self, size: int) -> None:
-        free = self.budget - _RUNTIME_BYTES - size
-        if free < _TASK_BYTES:
+    def require(self, size: int) -> None:
+        if self.budget < (needed := _RUNTIME_BYTES + size + _TASK_BYTES):
             raise WordspectraError(
                 f"--memory {size_text(self.budget)} is too small: this needs at least "
-                f"{size_text(_RUNTIME_BYTES + size + _TASK_BYTES)}"
-                + (", or a smaller --dim or larger --min-count" if size else "")
+                f"{size_text(needed)}, or a smaller --dim or larger --min-count"
             )
+
+    def reserve(self, size: int) -> None:
+        self.require(size)
+        free = self.budget - _RUNTIME_BYTES - size
         self.threads = min(self._most_threads, free // _TASK_BYTES)
         free -= self.threads * _TASK_BYTES
-        self.working_bytes = min(free // 2, MOST_WORKING_BYTES)
+        self.working_bytes = min(free * 2 // 3, MOST_WORKING_BYTES)
         self._room = free - self.working_bytes
-        if sum(self._resident.values()) > self._room:
-            file = ScratchFile(self.scratch)
-            while sum(self._resident.values()) > self._room:
-                block, _ = self._resident.popitem()
-                block.read = _spill(block.read(), file)
-            return_freed_memory()
+        self._frugal_room = max(_FRUGAL_BYTES - size, 0) if self._frugal else self._room
+        file = self._scratch_file()
+        while self._resident and not self._has_room(0):
+            block, _ = self._resident.popitem()
+            block.read = _spill(block.read(), file())
+        return_freed_memory()
 
     def keep(
         self, function: Callable[..., Any], calls: Calls, *, hot: bool = False
@@ -133,10 +147,19 @@ class LocalWorkers:
         """One file for the blocks of one stage, made when first needed, and freed with them."""
         return cache(partial(ScratchFile, self.scratch))
 
+    def _has_room(self, size: int) -> bool:
+        total = sum(self._resident.values()) + size
+        if total <= self._frugal_room or total > self._room:
+            return total <= self._room
+        try:
+            return disk_usage(self.scratch or gettempdir()).free < _SPARE_DISK_BYTES
+        except OSError:  # there is no folder to spill to
+            return True
+
     def _store(self, value: Any, file: Callable[[], ScratchFile]) -> Block:
         size = sum(array.nbytes for array in value)
         with self._lock:
-            if sum(self._resident.values()) + size <= self._room:
+            if self._has_room(size):
                 block: Block = self.share(value)
                 self._resident[block] = size
                 return block

@@ -7,17 +7,17 @@ MethodName = Literal["spectra", "hpca", "epca"]
 METHOD: MethodName = "spectra"
 DIM = 200
 MIN_COUNT = 5
+BASKET_WINDOW = 20
 
 
 class MethodDefaults(NamedTuple):
     window: int
     contexts: int
-    exponent: float
 
 
-_PAPER = MethodDefaults(window=1, contexts=10_000, exponent=1.0)
+_PAPER = MethodDefaults(window=1, contexts=10_000)
 BY_METHOD = {
-    "spectra": MethodDefaults(window=8, contexts=50_000, exponent=0.1),
+    "spectra": MethodDefaults(window=6, contexts=50_000),
     "hpca": _PAPER,
     "epca": _PAPER,
 }

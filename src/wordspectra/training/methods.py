@@ -1,23 +1,25 @@
 """Counting and factorising by one of the methods."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
+from wordspectra.arrays import Flags, Floats
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.counting.cooccurrences import count
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError, require_at_least
+from wordspectra.factorization.default_method import held_bytes, train_spectra
 from wordspectra.factorization.hellinger import EUCLIDEAN, HELLINGER, principal_axes
-from wordspectra.factorization.ngrams import add_spelling, spelling_bytes
-from wordspectra.factorization.projections import projection_arrays
-from wordspectra.factorization.spectra import added_exponent, fit_spectra, spectra_window
+from wordspectra.factorization.projections import stored_axes, stored_spectra
+from wordspectra.runtime.threads import blocks
 from wordspectra.training import defaults
 from wordspectra.vectors.embeddings import Embeddings
 from wordspectra.vectors.vocabulary import Vocabulary
 
 _BYTES_PER_WORD = 260  # its string, its count, and its places in the tables
+_MOVED_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -36,70 +38,86 @@ class Method:
             known = ", ".join(defaults.BY_METHOD)
             raise WordspectraError(f"--method {self.name} is unknown: use {known}")
         require_at_least(0, exponent=self.exponent)
-        self._window()
+        self._window(1, False)
 
-    def _window(self) -> Window:
-        usual = defaults.BY_METHOD[self.name]
-        width = usual.window if self.window is None else self.window
-        contexts = usual.contexts if self.contexts is None else self.contexts
-        return Window(width if self.two_sided else 0, width, contexts)
+    def held_bytes(self, vocabulary: Vocabulary, dim: int) -> int:
+        """The most that `fit` reserves."""
+        words = len(vocabulary)
+        contexts = self._window(words, False).contexts
+        if self.name == "spectra":
+            return words * _BYTES_PER_WORD + max(held_bytes(words, contexts, dim))
+        return words * (_BYTES_PER_WORD + 4 * dim) + 36 * contexts * (dim + 16)
 
     def fit(self, corpus: Corpus, vocabulary: Vocabulary, dim: int) -> Embeddings:
-        """Count and factorise, for a vocabulary that has been chosen."""
-        exponent = self.exponent
-        if exponent is None:
-            added = added_exponent(corpus.word_count) if self.name == "spectra" else 0
-            exponent = round(defaults.BY_METHOD[self.name].exponent + added, 2)
-        window = replace(self._window(), paragraphs=corpus.paragraphs)
-        return _fit(corpus, vocabulary, self.name, dim, window, exponent, self.spelling)
+        """Count and factorise. With spectra, a word that has no context is left out."""
+        if len(vocabulary) < dim:
+            raise WordspectraError(
+                f"--dim {dim} is more than the {len(vocabulary)} words that are frequent enough: "
+                "lower --dim or --min-count, or give more text"
+            )
+        corpus.workers.require(self.held_bytes(vocabulary, dim))
+        window = self._window(len(vocabulary), corpus.unordered)
+        fit = self._spectra if self.name == "spectra" else self._principal_components
+        vectors = fit(corpus, vocabulary, window, dim)
+        vectors.settings |= {
+            "method": self.name,
+            "tokenizer": asdict(corpus.tokenizer),
+            "corpus_words": corpus.word_count,
+        }
+        return vectors
 
+    def _usual(self, option: str) -> Any:
+        given = getattr(self, option)
+        return getattr(defaults.BY_METHOD[self.name], option) if given is None else given
 
-def _fit(
-    corpus: Corpus,
-    vocabulary: Vocabulary,
-    method: defaults.MethodName,
-    dim: int,
-    window: Window,
-    exponent: float,
-    spelling: bool,
-) -> Embeddings:
-    if len(vocabulary) < dim:
-        raise WordspectraError(
-            f"--dim {dim} is more than the {len(vocabulary)} words that are frequent enough: "
-            "lower --dim or --min-count, or give more text"
+    def _window(self, words: int, baskets: bool) -> Window:
+        width = self._usual("window")
+        if baskets and self.window is None:
+            width = defaults.BASKET_WINDOW
+        before = width if self.two_sided or baskets else 0
+        return Window(before, width, min(self._usual("contexts"), words))
+
+    def _spectra(self, corpus: Corpus, words: Vocabulary, window: Window, dim: int) -> Embeddings:
+        matrix, placed, spelling, model, settings = train_spectra(
+            corpus,
+            words,
+            window,
+            dim=dim,
+            exponent=self.exponent,
+            spelling=self.spelling,
+            reserve=lambda size: corpus.workers.reserve(size + len(words) * _BYTES_PER_WORD),
         )
-    workers = corpus.workers
-    window = replace(window, contexts=min(window.contexts, len(vocabulary)))
-    spelling = spelling and method == "spectra"
-    held = len(vocabulary) * (4 * dim + _BYTES_PER_WORD)
-    factorising = 12 * window.contexts * (dim + 16) * (1 if method == "spectra" else 3)
-    workers.reserve(held + max(factorising, spelling and spelling_bytes(len(vocabulary), dim)))
+        if not placed.all():
+            settings["words_without_context"] = int((~placed).sum())
+            kept = np.flatnonzero(placed)
+            words = Vocabulary(words.at(kept.tolist()), np.asarray(words.counts)[kept])
+            matrix, model = _moved_up(matrix, placed), model.without(np.flatnonzero(~placed))
+        settings["window"] = model.fits[0][0].described()
+        settings["projection"], arrays = stored_spectra(model)
+        return Embeddings(words, matrix, settings=settings, spelling=spelling, projection=arrays)
 
-    if method == "spectra":
-        window = spectra_window(window, corpus.word_count)
-    counts = count(corpus, vocabulary, window)
-    settings: dict[str, Any] = {"cells": counts.cell_count}
-    if method == "spectra":
-        model, matrix = fit_spectra(counts, dim=dim, exponent=exponent)
-        projection = projection_arrays(model)
-    else:
-        power = HELLINGER if method == "hpca" else EUCLIDEAN
+    def _principal_components(
+        self, corpus: Corpus, words: Vocabulary, window: Window, dim: int
+    ) -> Embeddings:
+        corpus.workers.reserve(self.held_bytes(words, dim))
+        counts = count(corpus, words, window)
+        counts.check_filled()
+        power = HELLINGER if self.name == "hpca" else EUCLIDEAN
+        exponent = 1.0 if self.exponent is None else float(self.exponent)
         axes = principal_axes(counts, dim=dim, power=power, exponent=exponent)
-        matrix, projection = axes.project(counts), projection_arrays(axes)
-    del counts  # spelling can use the room
-    if not np.any(matrix):
-        raise WordspectraError(
-            "no word has other words around it: if the text has a word on each line, use "
-            "--paragraphs; otherwise lower --min-count, or give more text"
-        )
-    table = None
-    if spelling:
-        table, settings["spelling"] = add_spelling(matrix, vocabulary, workers.threads)
-    settings |= {
-        "method": method,
-        "window": asdict(window),
-        "exponent": float(exponent),
-        "tokenizer": asdict(corpus.tokenizer),
-        "corpus_words": corpus.word_count,
-    }
-    return Embeddings(vocabulary, matrix, settings=settings, spelling=table, projection=projection)
+        description, arrays = stored_axes(axes, window)
+        settings = {
+            "cells": counts.cell_count,
+            "exponent": exponent,
+            "window": window.described(),
+            "projection": description,
+        }
+        return Embeddings(words, axes.project(counts), settings=settings, projection=arrays)
+
+
+def _moved_up(matrix: Floats, kept: Flags) -> Floats:
+    """`matrix[kept]`, in the same memory."""
+    rows = np.flatnonzero(kept)
+    for span in blocks(len(rows), _MOVED_ROWS):
+        matrix[span] = matrix[rows[span]]
+    return matrix[: len(rows)]

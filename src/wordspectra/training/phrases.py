@@ -7,7 +7,8 @@ from typing import Unpack
 import numpy as np
 
 from wordspectra.corpus.encoded import Corpus
-from wordspectra.corpus.reading import encode
+from wordspectra.corpus.reading import read_corpus
+from wordspectra.corpus.repeats import without_repeats
 from wordspectra.corpus.tally import tally_words
 from wordspectra.counting.cooccurrences import Sequences
 from wordspectra.counting.sequences import (
@@ -18,7 +19,7 @@ from wordspectra.counting.sequences import (
     sequence_names,
 )
 from wordspectra.errors import warn
-from wordspectra.factorization.projections import project_sequences
+from wordspectra.factorization.projections import project
 from wordspectra.formats.text.textfile import read_text
 from wordspectra.options import Options, Text, takes_options
 from wordspectra.runtime.atomic import PathLike
@@ -53,9 +54,9 @@ def find_phrases(
         ('new york', 10)
     """
     with showing_progress(options.get("progress", False)):
-        corpus = encode(corpus, **options)
+        corpus = without_repeats(read_corpus(corpus, options))
         words = tally_words(corpus, min_count=min_count)
-        found = _collocations(corpus, words, min_count, corpus.paragraphs)
+        found = _collocations(corpus, words, min_count)
     named = zip(sequence_names(found, words, " "), found.counts.tolist(), strict=True)
     return sorted(named, key=lambda pair: -pair[1])
 
@@ -77,17 +78,14 @@ def with_phrases(
 
     def add(vectors: Embeddings, corpus: Corpus) -> Embeddings:
         words, min_count = vectors.vocabulary, vectors.settings["min_count"]
-        paragraphs = vectors.settings["window"]["paragraphs"]
         if sequences > 1:
-            found = frequent_sequences(
-                corpus, words, longest=sequences, min_count=min_count, paragraphs=paragraphs
-            )
+            found = frequent_sequences(corpus, words, longest=sequences, min_count=min_count)
             vectors = _extended(vectors, words, corpus, found)
         if phrases:
-            found = _collocations(corpus, words, min_count, paragraphs)
+            found = _collocations(corpus, words, min_count)
             vectors = _extended(vectors, words, corpus, found)
         if wanted := sorted({phrase_words(phrase, corpus.tokenizer) for phrase in typed} - {()}):
-            found = given_sequences(wanted, corpus, words, paragraphs)
+            found = given_sequences(wanted, corpus, words)
             vectors = _extended(vectors, words, corpus, found)
             if absent := [p for p in wanted if JOINER.join(p) not in vectors.vocabulary]:
                 example = " ".join(absent[0])
@@ -97,14 +95,13 @@ def with_phrases(
     return add
 
 
-def _collocations(corpus: Corpus, words: Vocabulary, min_count: int, paragraphs: bool) -> Sequences:
+def _collocations(corpus: Corpus, words: Vocabulary, min_count: int) -> Sequences:
     return frequent_sequences(
         corpus,
         words,
         longest=_LONGEST,
         min_count=max(min_count, _LEAST_COUNT),
         min_association=_LEAST_ASSOCIATION,
-        paragraphs=paragraphs,
     )
 
 
@@ -117,8 +114,11 @@ def _extended(
         return vectors
     # The rows are held twice while they are merged.
     corpus.workers.reserve(8 * (vectors.dim + 32) * (len(vectors) + len(sequences.counts)))
-    matrix, has_contexts = project_sequences(vectors, words, corpus, sequences)
-    names = [*vectors.words, *sequence_names(sequences, words)]
+    new_names = sequence_names(sequences, words)
+    spelt = vectors.spelling.contribution(new_names) if vectors.spelling else None
+    matrix, has_contexts = project(vectors, corpus, words, sequences, spelt)
+    del spelt
+    names = [*vectors.words, *new_names]
     counts = np.concatenate([vectors.counts, sequences.counts])
     usable = np.flatnonzero(np.append(np.ones(len(vectors), bool), has_contexts))
     first = {names[row]: row for row in usable[::-1].tolist()}

@@ -1,6 +1,7 @@
 """Vectors for words outside the vocabulary, from their character n-grams."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +14,13 @@ from wordspectra.linalg.norms import unit_rows
 SHORTEST, LONGEST = 3, 6
 _EDGE = "\n"
 _FIRST_WIDE, _WIDE_LETTERS = 0x2E80, 3  # a Chinese or Korean character says as much as an n-gram
+_DIGIT = re.compile(r"\d")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
-_RARE_COUNT, _FADING = 500, 0.35
+
+def without_ids(words: Sequence[str]) -> list[str]:
+    """Blank each word that holds a digit: 1984 or SKU_1984 is no guide to 1985 or SKU_1985."""
+    return ["" if _DIGIT.search(word) else word for word in words]
 
 
 def ngram_keys(words: Sequence[str]) -> tuple[Ints, Array]:
@@ -47,23 +52,21 @@ def known_ngrams(owners: Ints, keys: Array, known: Array) -> tuple[Ints, Ints]:
     return (by_word >> np.uint64(32)).astype(np.int32), by_word.astype(np.uint32)
 
 
-def reliance(counts: Ints) -> Floats:
-    """How far words lean on their spelling, as a column: the commoner, the less they need to."""
-    return (np.maximum(counts / _RARE_COUNT, 1) ** -_FADING).astype(np.float32)[:, None]
-
-
 @dataclass(frozen=True)
 class Spelling:
     """A table of n-gram vectors, as the named arrays that the native file stores.
 
     `keys` (n-grams,) are sorted hashes, `table` (n-grams, dim) is int8, and `scales` (dim,) turns
-    it into what is added to a rare word's unit vector.
+    it into what is added to a rare word's vector, once multiplied by `basis` if there is one.
+    An empty `without_ids` marks a table that words with digits do not use.
     """
 
-    arrays: dict[str, Array]
+    arrays: Mapping[str, Array]
 
     def contribution(self, words: Sequence[str]) -> Floats:
         """(words, dim): the sum of each word's known n-grams, over the root of their number."""
+        if "without_ids" in self.arrays:
+            words = without_ids(words)
         try:
             keys, table, scales = (self.arrays[name] for name in ("keys", "table", "scales"))
             owners, positions = known_ngrams(*ngram_keys(words), keys)

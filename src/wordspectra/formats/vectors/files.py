@@ -31,7 +31,7 @@ from wordspectra.formats.vectors.word2vec_text import (
     write_text_vectors,
 )
 from wordspectra.runtime.atomic import PathLike, atomic_write
-from wordspectra.runtime.outputs import Kind, Output
+from wordspectra.runtime.outputs import Kind
 from wordspectra.runtime.progress import stage
 
 _STREAM_WRITERS: dict[str, Callable[[BinaryIO, VectorData], None]] = {
@@ -144,12 +144,6 @@ def vectors_kind(format: str | None = None, half: bool = False, quantize: bool =
             return read_vectors(path, _ROWS_TO_RECOGNISE, ENCODING)[0] == chosen(path)
 
     return Kind("vectors in that format", matches, chosen, passed_over=True)
-
-
-def check_output(path: PathLike, format: str | None = None, *, half: bool = False) -> str:
-    """Superseded by `check_outputs` with `vectors_kind`."""
-    Output(path).check(vectors_kind(format, half))
-    return output_format(path, format, half=half)
 
 
 def write_vectors(

@@ -1,0 +1,115 @@
+"""The steps that make one vector of a word's wide contexts, next words, and partners.
+
+All of them work in place, on a block of rows at a time.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from wordspectra.arrays import Array, Floats
+from wordspectra.counting.conjunctions import FIRST_PARTNER
+from wordspectra.counting.cooccurrences import Cooccurrences
+from wordspectra.linalg.eigen import with_fixed_signs
+from wordspectra.linalg.gathers import PACKED_STEP, aligned_zeros, pack_halves, padded_width
+from wordspectra.linalg.norms import unit_rows
+from wordspectra.linalg.sparse import CountRows, SparseRows
+from wordspectra.runtime.threads import blocks, ordered_map
+
+_BLOCK_ROWS = 2048
+_AXES_WORDS = 50_000
+_FEWEST_ORDERED = 0.5
+_ORDER_BLOCKS = 2
+
+
+def order_matters(sided: Cooccurrences) -> bool:
+    """Whether the commonest words have other words before them than after, as in a language."""
+    calls = [(block, sided.shape[1]) for block in sided.blocks[:_ORDER_BLOCKS]]
+    excess, most = np.sum(list(sided.workers.fetch(_asymmetry, calls)), axis=0)
+    return bool(excess > _FEWEST_ORDERED * most)
+
+
+def _asymmetry(block: CountRows, width: int) -> tuple[float, float]:
+    """Chi-squared between the two sides, less what chance gives; and the most that it could be."""
+    starts, columns, counts = block.expanded(np.float64)
+    rows = np.repeat(np.arange(len(block.totals)), np.diff(starts))
+    _, pairs = np.unique(rows // 2 * width + columns // 2, return_inverse=True)
+    sums, gaps = np.bincount(pairs, counts), np.bincount(pairs, np.where(rows % 2, counts, -counts))
+    return (gaps**2 / sums - 1).sum(), (sums - 1).sum()
+
+
+def for_rows(function: Callable[[slice], None], height: int, threads: int) -> None:
+    list(ordered_map(function, blocks(height, _BLOCK_ROWS), threads))
+
+
+def principal_map(
+    parts: list[Floats], dim: int, exponent: float, threads: int
+) -> tuple[Floats, Floats]:
+    """PCA of the common words' rows of `parts`, side by side: x goes to x @ axes - offset.
+
+    Each component is scaled by its singular value to the power `exponent`, and the mean square
+    of the result's length is one.
+    """
+
+    def moments(rows: slice) -> tuple[Floats, Floats]:
+        both = np.hstack([part[rows] for part in parts])
+        return both.sum(axis=0), both.T @ both
+
+    height = min(len(parts[0]), _AXES_WORDS)
+    mean = scatter = np.zeros(1)
+    for total, gram in ordered_map(moments, blocks(height, _BLOCK_ROWS), threads):
+        mean, scatter = mean + total / height, scatter + gram / height
+    variances, axes = np.linalg.eigh(scatter - np.outer(mean, mean))
+    variances, axes = variances[::-1][:dim], with_fixed_signs(axes[:, ::-1][:, :dim])
+    scales = np.maximum(variances, 1e-3 * variances[0] + 1e-12) ** ((exponent - 1) / 2)
+    axes = axes * scales / np.sqrt(max(variances @ scales**2, 1e-12))
+    return axes.astype(np.float32), (mean @ axes).astype(np.float32)
+
+
+def apply_map(parts: list[Floats], axes: Floats, offset: Floats, out: Floats, threads: int) -> None:
+    """`out` may be one of `parts`."""
+
+    def apply(rows: slice) -> None:
+        out[rows] = np.hstack([part[rows] for part in parts]) @ axes - offset
+
+    for_rows(apply, len(out), threads)
+
+
+def normalize(matrix: Floats, threads: int) -> None:
+    def apply(rows: slice) -> None:
+        matrix[rows] = unit_rows(matrix[rows])
+
+    for_rows(apply, len(matrix), threads)
+
+
+def add_partners(
+    matrix: Floats, partners: Cooccurrences, known: Floats, weights: Floats, prior: float
+) -> None:
+    """Add to each unit vector the mean of its partners', times its weight, and normalise.
+
+    Args:
+        known: A vector for each context. It may be a view of `matrix`.
+        prior: The weight of a partner at zero, which every word is given: few partners move it
+            little. A real one weighs the root of its count.
+    """
+    width = padded_width(known.shape[1], PACKED_STEP)
+    table = aligned_zeros(len(known), width // 2).view(np.uint32)
+
+    def pack(rows: slice) -> None:
+        table[rows] = pack_halves(np.pad(known[rows], ((0, 0), (0, width - known.shape[1]))))
+
+    def add(placed: tuple[slice, CountRows]) -> None:
+        rows, block = placed
+        means = _partner_means(block, table, prior)[:, : matrix.shape[1]]
+        matrix[rows] = unit_rows(matrix[rows] + weights[rows, None] * means)
+
+    threads = partners.workers.threads
+    for_rows(pack, len(known), threads)
+    fetched = partners.workers.fetch(CountRows._make, zip(partners.blocks))
+    list(ordered_map(add, zip(partners.rows, fetched, strict=True), threads))
+
+
+def _partner_means(block: CountRows, table: Array, prior: float) -> Floats:
+    starts, columns, counts = block.expanded(np.float32)
+    weighted = SparseRows(starts, columns, np.sqrt(counts) * (columns >= FIRST_PARTNER))
+    return weighted.times(table) / (weighted.row_sums() + prior).astype(np.float32)[:, None]

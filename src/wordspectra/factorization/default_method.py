@@ -1,0 +1,229 @@
+"""`--method spectra`: two fits, spelling and coordination, made into one vector for each word.
+
+docs/method.md gives the reasons for each step.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from wordspectra.arrays import Flags, Floats, Ints
+from wordspectra.corpus.encoded import Corpus
+from wordspectra.counting.conjunctions import find_conjunctions
+from wordspectra.counting.cooccurrences import Sequences, count
+from wordspectra.counting.window import Window
+from wordspectra.factorization import combining
+from wordspectra.factorization.ngrams import add_spelling, spelling_bytes
+from wordspectra.factorization.spectra import ContextModel, fit_bytes, fit_spectra, spectra_window
+from wordspectra.runtime.threads import single_threaded_blas
+from wordspectra.vectors.spelling import Spelling
+from wordspectra.vectors.vocabulary import Vocabulary
+
+_SIDE_CONTEXTS = 10_000
+_SIDES_DIM = 0.6  # of the result's
+_SIDES_EXPONENT = 0.72
+_AMPLE_WORDS, _MOST_DECADES = 63_000_000, 1.5
+
+
+class _Balance(NamedTuple):
+    wide_exponent: float
+    sides_weight: float
+    spelling_strength: float
+    exponent: float
+
+
+def _balance(corpus_words: int) -> _Balance:
+    """With less text the last components are noisier, and a word gains more from its relatives."""
+    decades = float(np.clip(np.log10(_AMPLE_WORDS / corpus_words), 0, _MOST_DECADES))
+    return _Balance(
+        wide_exponent=0.13 + 0.34 * decades,
+        sides_weight=0.86 - 0.14 * decades,
+        spelling_strength=1.5 + 0.45 * decades,
+        exponent=0.18 - 0.11 * decades,
+    )
+
+
+class Fading(NamedTuple):
+    """A weight that falls off for words of more than `start` uses, which need less help."""
+
+    weight: float
+    start: float
+    power: float
+
+    def at(self, counts: Ints) -> Floats:
+        return (self.weight * np.maximum(counts / self.start, 1) ** -self.power).astype(np.float32)
+
+
+_SPELLING_RELIANCE = Fading(1, 2000, 0.1)
+_PARTNERS_WEIGHT, _PARTNERS_PRIOR = Fading(0.5, 1500, 0.4), 3.0
+
+
+@dataclass(frozen=True)
+class Spectra:
+    """All that placing a word takes, beside the trained vectors and their spelling.
+
+    Attributes:
+        fits: The wide fit, and then that of the sides if there is one, each with its window.
+        axes, offset: The fits' vectors, side by side, go to x @ axes - offset.
+        reliance: How far a word leans on its spelling.
+        partners: The window that counts them, if the text has conjunctions.
+    """
+
+    fits: list[tuple[Window, ContextModel]]
+    axes: Floats
+    offset: Floats
+    reliance: Fading
+    partners: Window | None
+    partners_weight: Fading
+    partners_prior: float
+
+    def place(
+        self,
+        corpus: Corpus,
+        words: Vocabulary,
+        known: Floats,
+        sequences: Sequences,
+        spelt: Floats | None,
+    ) -> tuple[Floats, Flags]:
+        """Vectors for `sequences`, and whether each had any context.
+
+        Args:
+            known: The trained vectors of the commonest `words`, at least as many as the contexts.
+            spelt: What its spelling says of each.
+        """
+        threads, counts = corpus.workers.threads, sequences.counts
+        parts = [fit.project(count(corpus, words, w, sequences=sequences)) for w, fit in self.fits]
+        placed = _have_contexts(parts)
+        same_width = parts[0].shape[1] == len(self.offset)
+        matrix = parts[0] if same_width else np.empty((len(placed), len(self.offset)), np.float32)
+        with single_threaded_blas():
+            combining.apply_map(parts, self.axes, self.offset, matrix, threads)
+        del parts
+        if spelt is not None:
+            spelt *= self.reliance.at(counts)[:, None]
+            matrix += spelt
+        self.finish(matrix, corpus, words, known, sequences)
+        matrix[~placed] = 0
+        return matrix, placed
+
+    def finish(
+        self,
+        matrix: Floats,
+        corpus: Corpus,
+        words: Vocabulary,
+        known: Floats,
+        sequences: Sequences | None,
+    ) -> None:
+        """Normalise the rows of `sequences`, or else of `words`, and add their partners."""
+        combining.normalize(matrix, corpus.workers.threads)
+        if self.partners is not None:
+            partners = count(corpus, words, self.partners, sequences=sequences)
+            weights = self.partners_weight.at(np.asarray((sequences or words).counts))
+            known = known[: self.partners.contexts]
+            combining.add_partners(matrix, partners, known, weights, self.partners_prior)
+
+    def without(self, dropped: Ints) -> "Spectra":
+        """For the vocabulary less these words, which are no one's context."""
+
+        def narrowed(window: Window) -> Window:
+            across = tuple(int(rank - np.searchsorted(dropped, rank)) for rank in window.across)
+            contexts = window.contexts - int(np.searchsorted(dropped, window.contexts))
+            return replace(window, contexts=contexts, across=across)
+
+        def fewer(window: Window, fit: ContextModel) -> ContextModel:
+            kept = np.isin(np.arange(len(fit.table)) // window.sides, dropped, invert=True)
+            return fit if kept.all() else replace(fit, table=fit.table[kept], terms=fit.terms[kept])
+
+        fits = [(narrowed(window), fewer(window, fit)) for window, fit in self.fits]
+        return replace(self, fits=fits, partners=self.partners and narrowed(self.partners))
+
+
+class Trained(NamedTuple):
+    """`placed` is false for a word that had no context. `measured` goes into the settings."""
+
+    matrix: Floats
+    placed: Flags
+    spelling: Spelling | None
+    model: Spectra
+    measured: dict[str, object]
+
+
+def held_bytes(words: int, contexts: int, dim: int) -> list[int]:
+    """About how much `train_spectra` holds: for the wide fit, that of the sides, and spelling."""
+    matrix, table, sides_dim = 4 * words * dim, 2 * contexts * (dim + 32), _sides_dim(dim)
+    sides = 4 * words * sides_dim + fit_bytes(2 * min(contexts, _SIDE_CONTEXTS), sides_dim) // 2
+    last = spelling_bytes(words, dim) + table
+    return [max(fit_bytes(contexts, dim), matrix + table), matrix + table + sides, matrix + last]
+
+
+def train_spectra(
+    corpus: Corpus,
+    words: Vocabulary,
+    window: Window,
+    *,
+    dim: int,
+    exponent: float | None,
+    spelling: bool,
+    reserve: Callable[[int], None],
+) -> Trained:
+    workers, counts = corpus.workers, np.asarray(words.counts)
+    balance = _balance(corpus.word_count)
+    exponent = round(balance.exponent, 2) if exponent is None else exponent
+    for_wide, for_sides, for_spelling = held_bytes(len(words), window.contexts, dim)
+    window = spectra_window(window, corpus.word_count)
+    if corpus.unordered:
+        window = replace(window, tapered=False, subsample=None, draws=1)
+    reserve(0)
+    wide = count(corpus, words, window)
+    wide.check_filled()
+    reserve(for_wide)
+    fit, matrix = fit_spectra(wide, dim=dim, exponent=balance.wide_exponent)
+    fits, parts = [(window, fit)], [matrix]
+    measured: dict[str, object] = {"cells": wide.cell_count, "exponent": exponent}
+    del wide
+    reserve(for_sides)
+    contexts = min(window.contexts, _SIDE_CONTEXTS)
+    narrow = replace(window, before=1, after=1, contexts=contexts, tapered=False, sided=True)
+    sided = None if corpus.unordered else count(corpus, words, narrow)
+    ordered = sided is not None and combining.order_matters(sided)
+    if sided and ordered:
+        sides_dim = min(_sides_dim(dim), 2 * contexts)
+        fit, sides = fit_spectra(sided, dim=sides_dim, exponent=_SIDES_EXPONENT)
+        fits, parts = [*fits, (narrow, fit)], [*parts, sides]
+        sides *= balance.sides_weight
+        del sides
+    del sided
+    placed = _have_contexts(parts)
+
+    with single_threaded_blas():
+        axes, offset = combining.principal_map(parts, dim, 1, workers.threads)
+        combining.apply_map(parts, axes, offset, matrix, workers.threads)
+        axes[dim:] *= balance.sides_weight
+        del parts
+        matrix[~placed] = 0
+        reserve(for_spelling)
+        table = None
+        if spelling:
+            weights = balance.spelling_strength, _SPELLING_RELIANCE.at(counts)
+            table, measured["spelling"] = add_spelling(matrix, words, *weights, workers.threads)
+        whitening, shift = combining.principal_map([matrix], dim, exponent, workers.threads)
+        combining.apply_map([matrix], whitening, shift, matrix, workers.threads)
+        axes, offset = axes @ whitening, offset @ whitening + shift
+    conjunctions = find_conjunctions(corpus, words) if ordered else ()
+    measured |= {"ordered": ordered, "conjunctions": words.at(conjunctions)}
+    partners = Window(contexts=window.contexts, across=conjunctions) if conjunctions else None
+    model = Spectra(
+        fits, axes, offset, _SPELLING_RELIANCE, partners, _PARTNERS_WEIGHT, _PARTNERS_PRIOR
+    )
+    model.finish(matrix, corpus, words, matrix, None)
+    return Trained(matrix, placed, table and table.rotated(whitening), model, measured)
+
+
+def _have_contexts(parts: list[Floats]) -> Flags:
+    return np.any([part.any(axis=1) for part in parts], axis=0)
+
+
+def _sides_dim(dim: int) -> int:
+    return max(round(_SIDES_DIM * dim), 1)
