@@ -64,8 +64,6 @@ class Corpus:
     keep: Keep = "text"
     mode: int = 0o777
 
-    paragraphs = False  # until counting no longer asks
-
     @property
     def word_count(self) -> int:
         return sum(summary.words for summary in self.summaries)
