@@ -9,6 +9,7 @@ References:
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -68,7 +69,8 @@ class ChangeEstimator:
         block = Block(samples, len(counts), self.alignment.origins)
         used = block.weights > 0
         sides = np.stack([~self.splits, self.splits], axis=2)
-        allowed = np.array([self._enough(used, counts, each).all(axis=1) for each in sides]).T
+        allowed = self._enough(used, counts, self.splits.T)
+        allowed &= self._enough(used, counts, ~self.splits.T)
         measured = self._enough(used, counts, np.eye(counts.shape[1], dtype=bool))
         sizes = used.sum(axis=1)
         waiting = np.flatnonzero(allowed.any(axis=1))
@@ -83,13 +85,21 @@ class ChangeEstimator:
             found.append(Estimates(first_row + rows, *estimates))
         return found
 
+    @cached_property
+    def unit_of(self) -> Floats | None:
+        """(samples, units) of 0 and 1; None where each sample is a unit of its own."""
+        count = self.units.max() + 1
+        return np.eye(count, dtype=np.float32)[self.units] if count < len(self.units) else None
+
     def _enough(self, used: Flags, counts: Ints, sides: Flags) -> Flags:
         """(words, sides): whether each side, a column of `sides`, has enough uses and units."""
-        unit_of = np.eye(self.units.max() + 1, dtype=np.float32)[self.units]
-        units = [
-            np.count_nonzero(used[:, own] @ unit_of[own], axis=1) for own in sides[self.groups].T
-        ]
-        return (np.array(units).T >= FEWEST_SAMPLES) & (counts @ sides >= self.min_count)
+        chosen = sides[self.groups]
+        if self.unit_of is None:
+            units = used @ chosen.astype(np.float32)
+        else:
+            by_side = (used[:, own] @ self.unit_of[own] for own in chosen.T)
+            units = np.transpose([np.count_nonzero(each, axis=1) for each in by_side])
+        return (units >= FEWEST_SAMPLES) & (counts @ sides >= self.min_count)
 
 
 class _Words:
@@ -101,10 +111,8 @@ class _Words:
     def __init__(self, design: ChangeEstimator, block: Block, rows: Ints, samples: Ints) -> None:
         self.weights = weights = block.weights[rows[:, None], samples]
         self.member = np.eye(design.splits.shape[1], dtype=np.float32)[design.groups[samples]]
-        units, unit_count = design.units[samples], design.units.max() + 1
-        self.unit_of = None
-        if unit_count < len(design.units):
-            self.unit_of = np.eye(unit_count, dtype=np.float32)[units]
+        units = design.units[samples]
+        self.unit_of = None if design.unit_of is None else design.unit_of[samples]
 
         points, total = block.vectors(rows, samples), weights.sum(axis=1)
         centre = weights[:, None] @ points / total[:, None, None]

@@ -76,7 +76,7 @@ class ContextAverager:
         table = np.zeros((len(space) + 1, -(-(space.dim + 1) // _LANES) * _LANES), np.int16)
         table[:-1, 0] = np.rint(scale * chances)
         table[:-1, 1 : space.dim + 1] = np.rint(space.matrix * table[:-1, :1])
-        block_of = np.cumsum(np.minimum(space.counts, sample_count)) // _BLOCK_CELLS
+        block_of = np.cumsum(space.counts.clip(sample_count // 8, sample_count)) // _BLOCK_CELLS
         edges = [0, *(np.flatnonzero(np.diff(block_of)) + 1).tolist(), len(space)]
         return cls(table, space.dim, weights, [slice(*e) for e in pairwise(edges)])
 

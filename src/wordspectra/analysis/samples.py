@@ -15,6 +15,7 @@ from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, Shard
 
 _SAMPLES_IN_ALL = 128
 _FEWEST_IN_GROUP = 16
+_MANY_GROUPS = 16  # time grows with the cube of the number of samples
 _FEWEST_DOCUMENTS = 10
 _RUNNING_WORDS = 10_000  # longer than most articles, whose words would tie two samples together
 # A table of this many records, this short, may hold pieces of longer texts.
@@ -75,9 +76,11 @@ def cut_samples(corpus: Corpus, groups: Ints, unit: str | None) -> Samples:
     sizes = np.bincount(groups, lengths).astype(np.int64)
     shortest = sizes.sum() / _SAMPLES_IN_ALL
     running = max(shortest, min(_RUNNING_WORDS, sizes.min() / _FEWEST_IN_GROUP))
+    fewest = _FEWEST_IN_GROUP // (1 if len(members) <= _MANY_GROUPS else 2)
     parts = []
     for group, (stop, size) in enumerate(zip(np.cumsum(sizes), sizes, strict=True)):
-        edges = stop - size + _even_edges(size, shortest if whole[group] else running)
+        wanted = max(round(size / (shortest if whole[group] else running)), fewest)
+        edges = np.unique(np.linspace(stop - size, stop, wanted + 1).astype(int))
         if whole[group]:
             own = groups[order] == group
             natural = np.unique(
@@ -142,8 +145,3 @@ def _unit_ranks(corpus: Corpus, unit: str) -> Ints:
 
 def _ranks(keys: Array) -> Ints:
     return np.argsort(np.argsort(keys, kind="stable"))
-
-
-def _even_edges(words: int, length: float) -> Ints:
-    samples = max(round(words / length), _FEWEST_IN_GROUP)
-    return np.unique(np.linspace(0, words, samples + 1).astype(int))

@@ -1,15 +1,16 @@
 """`wordspectra axis`."""
 
+from itertools import takewhile
+from pathlib import Path
+
 from wordspectra.analysis import defaults
 from wordspectra.cli.options import NONE_GIVEN, CorpusPath, Reading, Resources, corpus_paths
 from wordspectra.cli.output import on_terminal
-from wordspectra.cli.result_options import PRINTED, Results
+from wordspectra.cli.result_options import PRINTED, Results, split_words
 
 
 def run(
-    corpus: CorpusPath,
-    /,
-    *words: str,
+    *corpus_and_words: CorpusPath,
     poles: tuple[str, str],
     against: str | None = None,
     by: str | None = None,
@@ -26,10 +27,8 @@ def run(
 
     Parameters
     ----------
-    corpus
-        A file, folder, archive, table or saved corpus; or a file of vectors.
-    words
-        The words to place.
+    corpus_and_words
+        A corpus as for train, or a file of vectors, and then the words to place.
     poles
         Two lists of seed words, such as "he,him,man" "she,her,woman". Scores are higher toward
         the second.
@@ -52,9 +51,12 @@ def run(
     from wordspectra.analysis.axes import axis
     from wordspectra.analysis.positions import Axis
 
-    results.check(Axis.TABLE, [corpus, reading.get("metadata")])
+    paths = 1 + len(list(takewhile(_is_file_name, corpus_and_words[1:])))
+    count = max(len(corpus_and_words) - paths, 1)
+    corpus, words = split_words(corpus_and_words, count, "words, as in: axis corpus.txt tea coffee")
+    results.check(Axis.TABLE, [*corpus, reading.get("metadata")])
     placed = axis(
-        corpus_paths([corpus]),
+        corpus_paths(corpus),
         ",".join(words),
         poles=poles,
         against=against,
@@ -69,3 +71,8 @@ def run(
         **resources,
     )
     results.give(placed)
+
+
+def _is_file_name(argument: str) -> bool:
+    """A word stays a word, even beside a folder of the same name."""
+    return any(sign in argument for sign in "./\\") and Path(argument).exists()
