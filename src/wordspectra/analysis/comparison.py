@@ -1,7 +1,7 @@
 """Which words are used differently in two or more groups of texts."""
 
 import os
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Unpack
 
 import numpy as np
@@ -161,9 +161,12 @@ def _group_vectors(study: Study, group: int) -> Embeddings:
         raise WordspectraError(f"{study.names[group]} has too few words: give more text")
     rows = rows[np.argsort(-counts[rows], kind="stable")]
     words = Vocabulary(study.space.vocabulary.at(rows.tolist()), counts[rows])
-    settings = {name: study.space.settings[name] for name in ("tokenizer", "window")}
-    settings |= {"method": "compare", "min_count": fewest}
-    settings["corpus_words"] = study.groups[group].word_count
+    settings = {
+        "method": "compare",
+        "tokenizer": asdict(study.space.tokenizer),
+        "min_count": fewest,
+        "corpus_words": study.groups[group].word_count,
+    }
     return Embeddings(words, unit_rows(matrix[rows]), settings=settings)
 
 

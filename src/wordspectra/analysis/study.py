@@ -100,8 +100,8 @@ def study_groups(corpus: Corpus, grouping: Grouping, unit: str | None, shape: Sp
     space = method.fit(corpus, words, dim)
     workers.reserve(held)
 
-    table = StringTable(len(words))
-    table.add(Strings.of(word.encode() for word in words.words))
+    table = StringTable(len(space))  # it lacks the words that have no context
+    table.add(Strings.of(word.encode() for word in space.words))
     averager = ContextAverager.of(space, shape.window, len(samples.units))
     blocks = averager.uses(corpus, samples, table)
     (alignment,) = workers.fetch(align, [(blocks[0], averager.rows[0].stop)])
