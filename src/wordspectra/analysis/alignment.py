@@ -6,6 +6,7 @@ import numpy as np
 
 from wordspectra.analysis.contexts import Uses
 from wordspectra.arrays import Floats, Ints
+from wordspectra.errors import WordspectraError
 
 _COMMON_WORDS = 1000
 _ROUNDS = 4
@@ -60,6 +61,8 @@ def align(samples: list[Uses], size: int) -> Alignment:
         Uses(rows[rows < size], counts[rows < size], vectors[rows < size].astype(np.float32))
         for rows, counts, vectors in samples
     ]
+    if not any(len(uses.rows) for uses in common):
+        raise WordspectraError("there are too few words to find their contexts: give more text")
     origins = np.zeros((len(samples), samples[0].vectors.shape[1]), np.float32)
     for rounds_left in reversed(range(_ROUNDS)):
         means, totals = word_means(common, size, origins)

@@ -22,13 +22,12 @@ def lone_file(source: object) -> Path | None:
 
 
 def refuse_settled(source: str, **given: Any) -> None:
-    """Refuse the options that were settled when `source` was made."""
+    """Refuse the options that have no meaning for `source`, or were settled when it was made."""
     for name, value in given.items():
         is_given = value is not None and str(value) != str(getattr(defaults, name.upper(), False))
         if is_given and name not in ("progress", *Resources.__annotations__):
             raise WordspectraError(
-                f"--{name.replace('_', '-')} cannot be applied to {source}: drop it, or give the "
-                "corpus itself"
+                f"--{name.replace('_', '-')} cannot be applied to {source}: drop it"
             )
 
 

@@ -4,8 +4,7 @@ A figure is held as its cosine with each seed, and as how far each unit of text 
 and differences of figures keep that form, and every interval comes from it.
 
 References:
-    Caliskan, Bryson and Narayanan 2017, for the association and its effect size; Cameron, Gelbach
-    and Miller 2011, for the variance over two crossed factors.
+    Caliskan, Bryson and Narayanan 2017, for the association and its effect size.
 """
 
 import math

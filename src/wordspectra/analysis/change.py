@@ -4,8 +4,7 @@ A word has a vector in each sample that uses it. Every figure is a sum over prod
 of two different units. Noise adds nothing to such a product, so rare words get no head start.
 
 References:
-    Chen and Qin 2010, for the two-sample statistic; Zhang 2005, for the chi-squared distribution
-    that matches three cumulants.
+    Chen and Qin 2010, for the two-sample statistic.
 """
 
 from dataclasses import dataclass
@@ -156,7 +155,8 @@ class _Words:
     def _p_value(self, sides: Floats) -> Floats:
         """Against giving each unit's deviation a random multiplier, as the wild bootstrap does.
 
-        The distance is then a quadratic form, whose cumulants are known: nothing is drawn.
+        The distance is then a quadratic form, whose cumulants are known. A chi-squared
+        distribution that matches three of them gives the tail, and nothing is drawn.
         """
         member = self.member @ sides
         form = member @ (_SIGNS / (member.mT @ self.pairs @ sides)) @ member.mT * self.products

@@ -87,11 +87,12 @@ def compare(
     with showing_progress(options.get("progress", False)):
         if isinstance(a, Study) and b is None and a.by:
             refuse_settled("a study", **settled)
-        elif isinstance(a, Study) or (b is None) == (by is None) or (bins and not by):
+        elif isinstance(a, Study) or (b is None) == (by is None):
             raise WordspectraError("name two corpora, or one and a column to divide it with --by")
         elif b is None:
             a = study(a, by=by, bins=bins, unit=unit, **vars(space), **options)
         else:
+            refuse_settled("two corpora", bins=bins)
             a = study_groups(*_two_groups(a, b, options), unit, space)
         return _compare(a, min_count, false_discovery_rate)
 

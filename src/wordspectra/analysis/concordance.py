@@ -8,7 +8,7 @@ import numpy as np
 from wordspectra.analysis import defaults
 from wordspectra.analysis.figures import Labels, draw_rates
 from wordspectra.analysis.passages import Passage, evenly, find
-from wordspectra.analysis.results import Result, Sources, Table, columns_of
+from wordspectra.analysis.results import Result, Sources, Table, columns_of, counted
 from wordspectra.analysis.samples import document_lengths
 from wordspectra.arrays import Ints
 from wordspectra.corpus.pieces import Value
@@ -90,12 +90,12 @@ class Concordance(Result):
 
     def _heading(self) -> str:
         heading = (
-            f"{self.word}: {self.count:,} uses in {self.documents:,} of {len(self.uses):,} "
-            "documents."
+            f"{self.word}: {counted(self.count, 'use')} in {self.documents:,} of "
+            f"{counted(len(self.uses), 'document')}."
         )
         if 0 < len(self.passages) < self.count:
             order = f" by {self.by}" if self.by else ""
-            heading += f" Here are {len(self.passages):,}, spread evenly{order}."
+            heading += f" Showing {len(self.passages):,}, spread evenly{order}."
         if not all(passage.verbatim for passage in self.passages):
             heading += " Where the corpus has no text of its own, its tokens are shown."
         return heading

@@ -3,8 +3,7 @@
 Sums are of whole numbers, so the order of the text leaves no trace in them.
 
 References:
-    Khodak et al. 2018, "A La Carte Embedding"; Rodriguez, Spirling and Stewart 2023, "Embedding
-    Regression".
+    Khodak et al. 2018, for a la carte embeddings; Rodriguez et al. 2023, for their use by group.
 """
 
 from collections.abc import Iterator

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Unpack
 
 from wordspectra.analysis.figures import Labels, draw_contexts
 from wordspectra.analysis.passages import Passage
-from wordspectra.analysis.results import Result, Sources, Table, columns_of
+from wordspectra.analysis.results import Result, Sources, Table, columns_of, counted
 from wordspectra.formats.results import table_kind
 from wordspectra.runtime.outputs import PathLike
 from wordspectra.vectors.neighbor_lists import html_table
@@ -96,7 +96,8 @@ class Evidence(Result):
 
     def _heading(self) -> str:
         return (
-            f"{self.a} ({self.count_a:,} uses) and {self.b} ({self.count_b:,} uses) share "
+            f"{self.a} ({counted(self.count_a, 'use')}) and "
+            f"{self.b} ({counted(self.count_b, 'use')}) share "
             f"{'these contexts' if self.contexts else 'no context more often than by chance,'} "
             f"within {self.window} words."
         )

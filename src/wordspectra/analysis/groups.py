@@ -17,7 +17,7 @@ from wordspectra.corpus.pieces import Value
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.vectors.embeddings import Embeddings
 
-Bins = str | Sequence[float] | None
+Bins = str | float | Sequence[float] | None
 MOST_GROUPS = 50
 _DATE = re.compile(r"(\d{4})-\d\d\b")
 
@@ -74,7 +74,9 @@ def bin_edges(bins: Bins, by: str | None) -> list[float]:
     if by is None:
         raise WordspectraError("--bins needs --by, to name the column that it divides")
     try:
-        edges = [float(edge) for edge in (bins.split(",") if isinstance(bins, str) else bins)]
+        edges = [
+            float(edge) for edge in (bins.split(",") if isinstance(bins, str) else np.ravel(bins))
+        ]
     except (TypeError, ValueError):
         edges = []
     if not edges or not all(map(math.isfinite, edges)):

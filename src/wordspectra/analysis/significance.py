@@ -14,7 +14,7 @@ def margins(variance: Floats, freedom: Floats) -> Floats:
 
 
 def welch_freedom(variances: Floats, freedoms: Floats) -> Floats:
-    """The degrees of freedom of a sum of variances along the last axis (Satterthwaite 1946)."""
+    """The Welch-Satterthwaite degrees of freedom of a sum of variances, along the last axis."""
     shares = (variances + 1e-30) / (variances + 1e-30).sum(axis=-1, keepdims=True)
     return 1 / (shares**2 / np.maximum(freedoms, 1)).sum(axis=-1)
 
