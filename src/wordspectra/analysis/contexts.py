@@ -18,6 +18,8 @@ from wordspectra.arrays import Array, Floats, Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import StringTable
 from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, Shard
+from wordspectra.counting.draws import BREAK, UNKNOWN
+from wordspectra.counting.occurrences import word_numbers
 from wordspectra.counting.window import Window
 from wordspectra.runtime.jit import kernel
 from wordspectra.runtime.progress import advancing, stage
@@ -30,7 +32,6 @@ _HALF_WEIGHT_USES = 5
 _BLOCK_CELLS = 150_000
 _WORDS_AT_ONCE = 1 << 15
 _LANES = 16  # of 16 bits, in a vector register
-UNKNOWN, BREAK = -1, -2
 
 
 class Uses(NamedTuple):
@@ -130,16 +131,14 @@ def count_uses(corpus: Corpus, groups: Ints, words: StringTable) -> Ints:
 
 
 def _numbered(shard: Shard, words: StringTable) -> tuple[Ints, Ints]:
-    numbers = words.find(shard.strings)
-    numbers[:FIRST_WORD] = BREAK
-    return shard.ids, numbers
+    return shard.ids, word_numbers(shard, words)
 
 
 def _deal(shard: Shard, words: StringTable, shifts: Ints, edges: Ints) -> _Dealt:
-    ids, numbers = _numbered(shard, words)
+    ids, stream = _numbered(shard, words)
     runs = np.empty((np.count_nonzero(ids == DOCUMENT) + len(edges) + 1, 2), np.int64)
     runs = runs[: _find_runs(ids, shifts, edges, runs)]
-    (starts, samples), stream = runs.T, numbers[ids]
+    starts, samples = runs.T
     # A line may go on from one shard to the next, but it ends where the sample does.
     stream = np.insert(stream, starts[1:], BREAK)
     lengths = np.diff(starts + np.arange(len(starts)), append=len(stream))
@@ -178,9 +177,8 @@ def _count_words(stream: Ints, counts: Ints) -> None:
 def _count_documents(
     ids: Ints, numbers: Ints, document: int, groups: Ints, seen_in: Ints, counts: Ints
 ) -> int:
-    for number in ids:
-        word = numbers[number]
-        document += number == DOCUMENT
+    for i, word in enumerate(numbers):
+        document += ids[i] == DOCUMENT
         if word >= 0:
             counts[0, word, groups[document]] += 1
             counts[1, word, groups[document]] += seen_in[word] != document

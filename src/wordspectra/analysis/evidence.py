@@ -17,6 +17,9 @@ from wordspectra.corpus.quoting import quote
 from wordspectra.corpus.reading import encode
 from wordspectra.corpus.repeats import without_repeats
 from wordspectra.corpus.shards import Shard
+from wordspectra.counting.cooccurrences import shards_with_halos
+from wordspectra.counting.draws import BREAK
+from wordspectra.counting.occurrences import tokens_with_halos
 from wordspectra.counting.window import Window
 from wordspectra.errors import require_at_least
 from wordspectra.options import Options, Text, takes_options
@@ -26,14 +29,6 @@ from wordspectra.vectors.neighbor_lists import TOP
 _PRIOR_COUNT = 0.5  # so that one meeting with a rare word is weak evidence
 _QUOTED_BEYOND = 7  # words that a passage shows beyond the window
 _BLOCK_USES = 1 << 13
-
-
-def shards_with_halos(corpus):  # until counting exposes its own
-    return ((shard, [], []) for shard in corpus.shards)
-
-
-def tokens_with_halos(shard, before, after, words):
-    return np.where(shard.ids < 2, -1, shard.ids), 0, len(shard.ids)
 
 
 class _Neighborhood(NamedTuple):
@@ -52,7 +47,7 @@ class _Windows:
         for each in (shard, *before, *after):
             self.words.add(each.strings)
         tokens, first, _ = tokens_with_halos(shard, before, after, self.words)
-        self._tokens, self._first = np.pad(tokens, width, constant_values=-1), first + width
+        self._tokens, self._first = np.pad(tokens, width, constant_values=BREAK), first + width
 
     def around(self, starts: Ints, length: int) -> Iterator[tuple[Ints, Ints, Ints]]:
         """In blocks, each context's number, its target's start, and its offset from that."""
@@ -60,7 +55,7 @@ class _Windows:
         offsets = np.stack([-1 - steps, length + steps])
         for span in blocks(len(starts), _BLOCK_USES):
             contexts = self._tokens[self._first + starts[span, None, None] + offsets]
-            uses, sides, steps = np.nonzero(np.logical_and.accumulate(contexts >= 0, axis=2))
+            uses, sides, steps = np.nonzero(np.logical_and.accumulate(contexts != BREAK, axis=2))
             yield contexts[uses, sides, steps], starts[span][uses], offsets[sides, steps]
 
 

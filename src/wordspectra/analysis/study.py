@@ -97,6 +97,7 @@ def study_groups(corpus: Corpus, grouping: Grouping, unit: str | None, shape: Sp
     dim = min(shape.dim, len(words), max(len(words) // _WORDS_PER_DIMENSION, 2))
     method, workers = Method(window=shape.window, spelling=False), corpus.workers
     held = _held_bytes(words, dim, samples)
+    workers.require(max(held, method.held_bytes(words, dim)))
     space = method.fit(corpus, words, dim)
     workers.reserve(held)
 
