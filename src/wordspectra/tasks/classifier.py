@@ -12,26 +12,19 @@ from torch.nn.functional import cross_entropy
 
 from wordspectra.arrays import Floats, Ints
 from wordspectra.formats.sets.labelled import LabelledText
+from wordspectra.tasks.classifier_sizes import SHORT_TEXT, sizes_of
 from wordspectra.tasks.convolution import WINDOW, MaxConvolution
 from wordspectra.tasks.defaults import NetworkName
-from wordspectra.tasks.layers import Affine, Narrowing, Random, parameter
+from wordspectra.tasks.layers import Affine, Narrowing, Random, dropout, parameter
 from wordspectra.tasks.lexicon import Lexicon
 from wordspectra.tasks.lookup_table import Entries, movable_words
-from wordspectra.tasks.network import Blueprint, Network, Schedule
+from wordspectra.tasks.network import Blueprint, Network
 from wordspectra.tasks.ngrams import Ngrams, fit_weights
 from wordspectra.tasks.scores import Scores
 from wordspectra.tasks.token_runs import TokenRuns, members
 
-_FILTERS = 512
-_MOST_DIMENSIONS = 50
-_BLANKING = 0.3  # the share of words that training leaves out, at random
-_MARGIN_WEIGHT = 1.5  # turns the n-gram classifier's margins into about log-probabilities
-_SHORT_TEXT = 60  # words, on average: below it, n-grams of letters help
 _START = "\x02"  # a token before each text, so that first words differ from the rest
 _FORGETTING = (40.0, 0.0)
-_SCHEDULE = Schedule(
-    epochs=5, batch_items=64, batch_tokens=50_000, rate=1.2e-3, word_rate=0.15, word_damping=1e-5
-)
 
 
 @dataclass(frozen=True)
@@ -53,7 +46,7 @@ class ClassifierData:
 class Classifier(Network[LabelledText, ClassifierData]):
     """A convolution over word vectors, its maximum over the document, and a linear output.
 
-    The extended network averages its scores with those of an n-gram classifier, fitted apart.
+    The extended network adds to its scores those of an n-gram classifier, fitted apart.
     """
 
     task = "sentiment"
@@ -61,14 +54,13 @@ class Classifier(Network[LabelledText, ClassifierData]):
 
     def __init__(self, lexicon: Lexicon, blueprint: Blueprint, random: Random) -> None:
         super().__init__(lexicon, blueprint, random)
-        self.schedule = _SCHEDULE
-        self.marks = blueprint.network == "extended" and blueprint.design > 1
-        self.narrowing = Narrowing(random, lexicon.vectors.dim, _MOST_DIMENSIONS)
+        self.sizes = sizes = sizes_of(blueprint)
+        self.schedule = sizes.schedule
+        self.narrowing = Narrowing(random, lexicon.vectors.dim, sizes.most_dimensions)
         width = self.narrowing.width
-        self.filters = parameter(
-            random, _FILTERS * WINDOW, width, spread=0.3 * (WINDOW * width) ** -0.5
-        )
-        self.output = Affine(random, _FILTERS, len(blueprint.labels))
+        spread = sizes.filter_spread * (WINDOW * width) ** -0.5
+        self.filters = parameter(random, sizes.filters * WINDOW, width, spread=spread)
+        self.output = Affine(random, sizes.filters, len(blueprint.labels))
         if blueprint.network == "extended":
             self.ngram_keys = Buffer(torch.zeros(blueprint.ngrams, dtype=torch.int64))
             self.ngram_weights = Buffer(torch.zeros(blueprint.ngrams + 1, len(blueprint.labels)))
@@ -89,10 +81,10 @@ class Classifier(Network[LabelledText, ClassifierData]):
         words = _read(lexicon, [text for text, _ in examples], marks=extended)
         blueprint = Blueprint(network, classes, movable_words(lexicon, words, freeze))
         if extended:
-            letters = len(words.ids) < _SHORT_TEXT * len(words)
-            ngrams = Ngrams(words, letters, threads)
+            short = len(words.ids) < SHORT_TEXT * len(words)
+            ngrams = Ngrams(words, letters=short, threads=threads)
             keys = ngrams.common(len(classes))
-            blueprint = replace(blueprint, ngrams=len(keys), letter_ngrams=letters)
+            blueprint = replace(blueprint, ngrams=len(keys), short_texts=short)
         classifier = cls(lexicon, blueprint, random)
         data = classifier._data(words, labels)
         if extended:
@@ -103,7 +95,7 @@ class Classifier(Network[LabelledText, ClassifierData]):
         return classifier, data
 
     def encode(self, examples: Sequence[LabelledText]) -> ClassifierData:
-        words = _read(self.table.lexicon, [text for text, _ in examples], self.marks)
+        words = _read(self.table.lexicon, [text for text, _ in examples], self.sizes.marks)
         return self._data(words, [label for _, label in examples])
 
     def _data(self, words: TokenRuns, labels: list[str]) -> ClassifierData:
@@ -114,9 +106,9 @@ class Classifier(Network[LabelledText, ClassifierData]):
     def lengths(self, data: ClassifierData) -> Ints:
         return np.diff(data.words.starts)
 
-    def loss(self, data: ClassifierData, batch: Ints, noise: Random) -> Tensor:
+    def add_gradients(self, data: ClassifierData, batch: Ints, noise: Random) -> None:
         scores, classes = self(data, batch, noise), torch.from_numpy(data.classes[batch])
-        return cross_entropy(scores, classes, reduction="sum") / self.schedule.batch_items
+        (cross_entropy(scores, classes, reduction="sum") / self.schedule.batch_items).backward()
 
     def forward(self, data: ClassifierData, batch: Ints, noise: Random | None) -> Tensor:
         """The score of each class, shape (texts, classes)."""
@@ -127,7 +119,7 @@ class Classifier(Network[LabelledText, ClassifierData]):
         shifts = margin * np.arange(len(starts)) * 2
         places = np.arange(len(ids)) + np.repeat(shifts[:-1] + margin, np.diff(starts))
         if noise is not None:
-            kept = noise.random(len(ids), np.float32) >= _BLANKING
+            kept = noise.random(len(ids), np.float32) >= self.sizes.blanking
             ids, places = ids[kept], places[kept]
         present = np.zeros(len(data.words.forms), bool)
         present[ids] = True
@@ -136,10 +128,11 @@ class Classifier(Network[LabelledText, ClassifierData]):
         rank[words] = np.arange(len(words))
         padded = np.full(starts[-1] + shifts[-1], len(words), np.uint32)
         padded[places] = rank[ids]
-        vectors = self.narrowing(self.table(data.entries, words, noise, _FORGETTING))
+        vectors = self.table(data.entries, words, noise, _FORGETTING)
+        vectors = self.narrowing(dropout(vectors, self.sizes.dropout, noise))
         vectors = torch.cat([vectors, torch.zeros(1, vectors.shape[1])])
         peaks = MaxConvolution.apply(vectors, self.filters, padded, starts + shifts, self.threads)
-        return self.output(peaks)
+        return self.output(dropout(peaks, self.sizes.dropout, noise))
 
     def evaluate(self, data: ClassifierData) -> tuple[Scores, list[str]]:
         found = [self.blueprint.labels[best] for best in self._probabilities(data).argmax(1)]
@@ -162,11 +155,10 @@ class Classifier(Network[LabelledText, ClassifierData]):
         for batch in self.batches(data):
             scores[batch] = self(data, batch, None)
         if self.blueprint.network == "extended":
-            ngrams = Ngrams(data.words, self.blueprint.letter_ngrams, self.threads)
-            margins = (
-                ngrams.presence(self.ngram_keys.numpy(), self.marks) @ self.ngram_weights.numpy()
-            )
-            scores = (scores + _MARGIN_WEIGHT * torch.from_numpy(margins)) / 2
+            ngrams = Ngrams(data.words, self.blueprint.short_texts, self.threads)
+            present = ngrams.presence(self.ngram_keys.numpy(), self.blueprint.design > 1)
+            margins = torch.from_numpy(present @ self.ngram_weights.numpy())
+            scores = self.sizes.weights[0] * scores + self.sizes.weights[1] * margins
         return scores.softmax(1).numpy()
 
 

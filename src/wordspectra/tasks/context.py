@@ -1,4 +1,4 @@
-"""The extended tagger's second layer, which sees past a token's window."""
+"""The extended tagger's second layers, which see past a token's window."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,7 +11,7 @@ from wordspectra.arrays import Ints
 from wordspectra.tasks.layers import Affine, Random, parameter, pick, zeros
 from wordspectra.tasks.token_runs import owners
 
-WINDOW = 5
+_WINDOW = 5
 _STRETCH_TOKENS = 64  # an LSTM reads on from one sentence into the next, while they fit in this
 _LONGEST_STRETCH = 256  # longer sentences are read in parts, to bound the padding
 
@@ -24,10 +24,10 @@ class Layout:
     passages: Ints
     words: Ints
 
-    def windows(self, values: Tensor, padding: Tensor) -> Tensor:
+    def windows(self, values: Tensor, padding: Tensor, width: int) -> Tensor:
         """The rows around each token, side by side, with `padding` past its sentence's ends."""
         lengths, tokens = np.diff(self.sentences), len(self.words)
-        around = np.arange(tokens)[:, None] + np.arange(WINDOW) - WINDOW // 2
+        around = np.arange(tokens)[:, None] + np.arange(width) - width // 2
         edges = self.sentences[:-1], self.sentences[1:]
         first, end = (np.repeat(edge, lengths)[:, None] for edge in edges)
         rows = np.where((first <= around) & (around < end), around, tokens)
@@ -50,7 +50,7 @@ class Layout:
 class RecurrentContext(nn.Module):
     """An LSTM in each direction, over each token's summary and that of its word elsewhere."""
 
-    summary_width, width = 96, 256
+    summary_width, width = 64, 192
 
     def __init__(self, random: Random) -> None:
         super().__init__()
@@ -75,17 +75,17 @@ class RecurrentContext(nn.Module):
 
 
 class WindowContext(Affine):
-    """The second layer of design 1: ReLUs over a window, the word elsewhere, and the sentence."""
+    """ReLUs over a window of summaries, that of the word elsewhere, and the sentence's mean."""
 
     summary_width, width = 48, 150
 
     def __init__(self, random: Random) -> None:
-        super().__init__(random, (WINDOW + 2) * self.summary_width, self.width)
+        super().__init__(random, (_WINDOW + 2) * self.summary_width, self.width)
         self.padding = zeros(1, self.summary_width)
 
     def forward(self, summary: Tensor, layout: Layout) -> Tensor:
         seen = [
-            layout.windows(summary, self.padding),
+            layout.windows(summary, self.padding, _WINDOW),
             layout.same_word_means(summary),
             _group_means(summary, owners(layout.sentences)),
         ]

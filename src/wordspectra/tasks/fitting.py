@@ -31,7 +31,7 @@ def fit(
     with stage("Training", epochs * int(lengths.sum()), "words") as advance:
         for epoch in range(1, epochs + 1):
             for batch in network.batches(train, noise):
-                network.loss(train, batch, noise).backward()
+                network.add_gradients(train, batch, noise)
                 optimizer.step(1 - done / (epochs * len(lengths)))
                 done += len(batch)
                 advance(int(lengths[batch].sum()))

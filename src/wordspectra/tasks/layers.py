@@ -61,7 +61,7 @@ def blank_rows(values: Tensor, rate: float, noise: Random | None) -> Tensor:
 
 def dropout(values: Tensor, rate: float, noise: Random | None) -> Tensor:
     """Dropout from one random byte a value, at a tenth of the cost of torch's. Off if no noise."""
-    if noise is None:
+    if noise is None or not rate:
         return values
     size, threshold = values.numel(), round(256 * rate)
     draws: Array = noise.bit_generator.random_raw(size // 8 + 1).view(np.uint8)[:size]

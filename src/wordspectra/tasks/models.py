@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 KIND = "model"
 VERSION = 2
-_RENAMED = {"summary_padding": "context.padding"}  # since version 1
 _CHARACTERS_AT_ONCE = 8_000_000
 
 
@@ -131,9 +130,17 @@ def load_model(path: PathLike) -> Model:
             settings=header["settings"],
             spelling=Spelling(table) if (table := dict(container.group("spelling"))) else None,
         )
-        weights = {_RENAMED.get(n, n): values for n, values in container.group("weights").items()}
+        weights = container.group("weights")
+        if (header["task"], header["format_version"]) == ("ner", 1):
+            weights = {_name_since_version_2(name): values for name, values in weights.items()}
         return Model(network_class(header["task"]).restore(Lexicon(vectors), header, weights))
     except WordspectraError:
         raise
     except (KeyError, RuntimeError, TypeError, ValueError) as error:
         raise damaged(path, "its parts do not fit") from error
+
+
+def _name_since_version_2(name: str) -> str:
+    """A tagger of version 1 was its own one scorer."""
+    name = name.replace("summary_padding", "context.padding")
+    return name if name.startswith("table.") else f"scorers.0.{name}"

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from wordspectra.arrays import Array, Ints
 from wordspectra.runtime.threads import single_threaded_blas
@@ -46,7 +46,7 @@ class Blueprint:
     special_tokens: list[str] = field(default_factory=list)
     alphabet: str = ""
     ngrams: int = 0
-    letter_ngrams: bool = False
+    short_texts: bool = False
     # Of the extended networks. Those of design 1 are no longer trained, but users' files hold them.
     design: int = 2
 
@@ -62,7 +62,7 @@ class Network(nn.Module, ABC, Generic[Example, Data]):
         super().__init__()
         self.blueprint = blueprint
         self.table = WordTable(lexicon, blueprint.movable)
-        self.threads: int | None = None
+        self.threads = 1
 
     @classmethod
     @abstractmethod
@@ -85,7 +85,8 @@ class Network(nn.Module, ABC, Generic[Example, Data]):
         """The tokens in each of the items that batches are made of."""
 
     @abstractmethod
-    def loss(self, data: Data, batch: Ints, noise: Random) -> Tensor: ...
+    def add_gradients(self, data: Data, batch: Ints, noise: Random) -> None:
+        """Give each weight the gradient of the batch's loss."""
 
     @abstractmethod
     def evaluate(self, data: Data) -> tuple[Scores, list[Any]]:

@@ -4,54 +4,40 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn.functional import hardtanh
+from torch import Tensor, nn
 
 from wordspectra.arrays import Ints
 from wordspectra.formats.sets.conll import Document, Sentence
 from wordspectra.formats.sets.entity_tags import Mention, iob2_tags
+from wordspectra.runtime.threads import ordered_map
 from wordspectra.tasks import iobes
 from wordspectra.tasks.chain import ChainLoss, viterbi
-from wordspectra.tasks.characters import CharacterFeatures, alphabet_of
-from wordspectra.tasks.context import WINDOW, Layout, RecurrentContext, WindowContext
+from wordspectra.tasks.characters import alphabet_of, spell
+from wordspectra.tasks.context import Layout
 from wordspectra.tasks.defaults import NetworkName
-from wordspectra.tasks.layers import (
-    Affine,
-    Narrowing,
-    Random,
-    blank_rows,
-    dropout,
-    parameter,
-    pick,
-    pick_sparsely,
-    zeros,
-)
+from wordspectra.tasks.layers import Random, pick
 from wordspectra.tasks.lexicon import Lexicon
 from wordspectra.tasks.lookup_table import Entries, movable_words
 from wordspectra.tasks.network import Blueprint, Network, Schedule
 from wordspectra.tasks.scores import Labelled, Scores
 from wordspectra.tasks.sentences import sentences
+from wordspectra.tasks.tag_scorer import TagScorer, Tokens, shapes_of
 from wordspectra.tasks.token_runs import TokenRuns, batches, members, offsets
-from wordspectra.tasks.traits import AFFIXES, traits_of
+from wordspectra.tasks.traits import traits_of
 from wordspectra.tokens import Tokenizer
 from wordspectra.vectors.segmenting import CLITICS, token_spans
 
-_HIDDEN = 300
-_MOST_DIMENSIONS = 100
-_TRAIT_WIDTH = {"paper": 8, "extended": 24}
 _TRAIT_MIN_COUNT = 3
 _PASSAGE_TOKENS = 500
-_INPUT_DROPOUT, _WIDE_INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.25, 0.4, 0.3
-_BLANKED_VECTORS, _BLANKED_CHARACTERS, _BLANKED_AFFIXES = 0.1, 0.2, 0.5
 _FORGETTING = (3.0, 0.3)
 _SCHEDULE = Schedule(
     epochs=14, batch_items=64, batch_tokens=500, rate=2e-3, word_rate=5e-3, word_damping=1e-5
 )
-_EXTENDED_SCHEDULE = replace(_SCHEDULE, epochs=20, rate=3e-3)
+_EXTENDED_SCHEDULE = replace(_SCHEDULE, rate=3e-3)
 
 
 @dataclass(frozen=True)
@@ -70,17 +56,15 @@ class TaggerData:
     words: Ints  # for each form of `tokens`, its row in `entries`
     entries: Entries
     traits: Ints  # shape (forms, traits a token)
-    spellings: tuple[Ints, Ints] | None  # of the forms, for `CharacterFeatures`
     passages: Ints  # offsets into the sentences: a batch takes whole passages
     mentions: list[Mention]  # with offsets into `tokens.ids`
     tags: Ints
 
 
 class Tagger(Network[Document, TaggerData]):
-    """A window of word vectors and capitals, hard-tanh units, and tag scores for Viterbi.
+    """Tag scores, trained by the likelihood of whole sentences and decoded by Viterbi.
 
-    The extended network has ReLUs. It adds features of spelling, and a second layer that reads
-    what the first made of each token and of the same word elsewhere in the passage.
+    The extended network sums the scores of several, which share only the word vectors.
     """
 
     task = "ner"
@@ -90,25 +74,11 @@ class Tagger(Network[Document, TaggerData]):
         super().__init__(lexicon, blueprint, random)
         self.extended = blueprint.network == "extended"
         self.schedule = _EXTENDED_SCHEDULE if self.extended else _SCHEDULE
-        tags, trait_width = iobes.tag_count(len(blueprint.labels)), _TRAIT_WIDTH[blueprint.network]
-        self.narrowing = Narrowing(random, lexicon.vectors.dim, _MOST_DIMENSIONS)
-        width = self.narrowing.width + trait_width
-        self.traits = parameter(
-            random, len(blueprint.traits) + 1, trait_width, spread=0.1 if self.extended else 1
+        self.scorers = nn.ModuleList(
+            TagScorer(shape, blueprint, lexicon.vectors.dim, random)
+            for shape in shapes_of(blueprint)
         )
-        self.characters = (
-            CharacterFeatures(random, blueprint.alphabet) if blueprint.alphabet else None
-        )
-        width += self.characters.width if self.characters else 0
-        self.padding = zeros(1, width)
-        self.hidden = Affine(random, WINDOW * width, _HIDDEN)
-        self.output = Affine(random, _HIDDEN, tags)
-        self.transitions = zeros(tags + 1, tags + 1)
         self._penalties = torch.from_numpy(iobes.penalties(len(blueprint.labels)))
-        if self.extended:
-            self.context = (WindowContext if blueprint.design == 1 else RecurrentContext)(random)
-            self.summary = Affine(random, _HIDDEN, self.context.summary_width)
-            self.context_output = Affine(random, self.context.width, tags)
 
     @classmethod
     def prepare(
@@ -139,7 +109,7 @@ class Tagger(Network[Document, TaggerData]):
 
     def encode(self, examples: Sequence[Document]) -> TaggerData:
         flat = [sentence for document in examples for sentence in document]
-        tokens = _plain(TokenRuns.of(s.tokens for s in flat), self.characters is not None)
+        tokens = _plain(TokenRuns.of(s.tokens for s in flat), bool(self.blueprint.alphabet))
         by_form = TokenRuns.of([map(self.table.lexicon.word, tokens.forms)])
         words = TokenRuns(by_form.forms, by_form.ids[tokens.ids], tokens.starts)
         rows = {trait: row for row, trait in enumerate(self.blueprint.traits, 1)}
@@ -157,7 +127,6 @@ class Tagger(Network[Document, TaggerData]):
             by_form.ids,
             self.table.entries(words),
             np.array(traits, np.int64),
-            self.characters.spell(tokens.forms) if self.characters else None,
             _passages(examples) if self.extended else np.arange(len(flat) + 1),
             mentions,
             iobes.tags_of(len(tokens.ids), mentions, self.blueprint.labels),
@@ -166,48 +135,36 @@ class Tagger(Network[Document, TaggerData]):
     def lengths(self, data: TaggerData) -> Ints:
         return np.diff(data.tokens.starts[data.passages])
 
-    def loss(self, data: TaggerData, batch: Ints, noise: Random) -> Tensor:
-        scores, positions, starts = self(data, batch, noise)
-        transitions = self.transitions + self._penalties
-        total = ChainLoss.apply(scores, transitions, data.tags[positions], starts)
-        return total / self.schedule.batch_tokens
+    def add_gradients(self, data: TaggerData, batch: Ints, noise: Random) -> None:
+        vectors, tokens, positions = self._inputs(data, batch, noise)
+        tags, starts = data.tags[positions], tokens.layout.sentences
 
-    def forward(
+        def gradient_of_vectors(job: tuple[Any, Random]) -> Any:
+            scorer, own_noise = job
+            torch.set_num_threads(1)  # the limit holds only for the thread that sets it
+            own = vectors.detach().requires_grad_()
+            transitions = scorer.transitions + self._penalties
+            loss = ChainLoss.apply(scorer(own, tokens, own_noise), transitions, tags, starts)
+            (loss / self.schedule.batch_tokens).backward()
+            return own.grad
+
+        count = len(self.scorers)
+        jobs = zip(self.scorers, noise.spawn(count) if count > 1 else [noise], strict=True)
+        vectors.backward(sum(ordered_map(gradient_of_vectors, jobs, min(count, self.threads))))
+
+    def _inputs(
         self, data: TaggerData, batch: Ints, noise: Random | None
-    ) -> tuple[Tensor, Ints, Ints]:
-        """The tag scores of the batch's tokens, their positions, and its sentences' offsets."""
+    ) -> tuple[Tensor, Tokens, Ints]:
+        """The vectors of the batch's tokens, their other features, and their positions."""
         positions, starts = members(data.tokens.starts, members(data.passages, batch)[0])
         forms = data.tokens.ids[positions]
         words, word_of_token = np.unique(data.words[forms], return_inverse=True)
         vectors = pick(self.table(data.entries, words, noise, _FORGETTING), word_of_token)
-        rate = _WIDE_INPUT_DROPOUT if vectors.shape[1] > _MOST_DIMENSIONS else _INPUT_DROPOUT
-        vectors = self.narrowing(dropout(vectors, rate, noise))
         layout = Layout(starts, offsets(self.lengths(data)[batch]), word_of_token)
-        if self.extended:
-            # Else names are learnt by heart, by vector or spelling, and context is ignored.
-            vectors = blank_rows(vectors, _BLANKED_VECTORS, noise)
-        inputs = torch.cat([vectors, self._spelling(data, forms, noise)], 1)
-        activation = torch.relu if self.extended else hardtanh
-        hidden = activation(self.hidden(layout.windows(inputs, self.padding)))
-        hidden = dropout(hidden, _HIDDEN_DROPOUT, noise)
-        scores = self.output(hidden)
-        if self.extended:
-            context = self.context(self.summary(hidden), layout)
-            scores = scores + self.context_output(dropout(context, _HIDDEN_DROPOUT, noise))
-        return scores, positions, starts
-
-    def _spelling(self, data: TaggerData, forms: Ints, noise: Random | None) -> Tensor:
-        """The features of each token but for its vector."""
-        trait_rows = data.traits[forms]
-        if self.extended and noise is not None:
-            affixes = trait_rows[:, -AFFIXES:]
-            affixes[noise.random(affixes.shape) < _BLANKED_AFFIXES] = 0
-        rows, row_of_trait = np.unique(trait_rows, return_inverse=True)
-        features = pick(pick_sparsely(self.traits, rows), row_of_trait).sum(1)
-        if self.characters:
-            spelt = self.characters(data.spellings, forms)
-            features = torch.cat([features, blank_rows(spelt, _BLANKED_CHARACTERS, noise)], 1)
-        return dropout(features, _INPUT_DROPOUT, noise) if self.extended else features
+        distinct, form_of_token = np.unique(forms, return_inverse=True)
+        spelt = distinct.tolist() if self.blueprint.alphabet else []
+        spellings = spell(data.tokens.forms[form] for form in spelt)
+        return vectors, Tokens(layout, data.traits[forms], spellings, form_of_token), positions
 
     def evaluate(self, data: TaggerData) -> tuple[Scores, list[list[str]]]:
         found = self._find(data)
@@ -233,11 +190,12 @@ class Tagger(Network[Document, TaggerData]):
 
     @torch.no_grad()
     def _find(self, data: TaggerData) -> list[Mention]:
-        transitions = (self.transitions + self._penalties).numpy()
+        transitions = sum((scorer.transitions for scorer in self.scorers), self._penalties).numpy()
         tags = np.zeros_like(data.tags)
         for batch in self.batches(data):
-            scores, positions, starts = self(data, batch, None)
-            tags[positions] = viterbi(scores.numpy(), transitions, starts)
+            vectors, tokens, positions = self._inputs(data, batch, None)
+            scores = sum(scorer(vectors, tokens, None).numpy() for scorer in self.scorers)
+            tags[positions] = viterbi(scores, transitions, tokens.layout.sentences)
         return iobes.mentions_in(tags, self.blueprint.labels)
 
 
