@@ -52,8 +52,8 @@ def _soft_ends(layout: tuple[int, bool, bool, int]) -> re.Pattern[str]:
         return "|".join(rf"(?<=.{{{length - n}}}\n)(?=[ \t>]*+\S{{{max(n, 1)}}})" for n in words)
 
     ragged = int(RAGGED * width)
-    # `fmt` may break as early as half way, rather than after "Mr."; but then the next line is long.
-    early = rf"|(?<=.{{{width // 2}}}\n)(?=.{{{ragged}}})" if blank_lines else ""
+    # `fmt` may break as early as half way: in the middle of a clause, or before a long line.
+    early = rf"|(?<=.{{{width // 2}}}\n)(?:(?<=\w\n)|(?=.{{{ragged}}}))" if blank_lines else ""
     full = rf"{between_lines}(?:{reaches(ragged)}{early})(?<!.{{{int(_OVERRUN * width)}}}\n)"
     if indented:
         return re.compile(rf"{full}(?![ \t]{{{indent + 1}}})")
