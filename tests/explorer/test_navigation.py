@@ -26,7 +26,8 @@ def scrolled(page):
 
 
 def test_evidence_opens_and_closes(page, one, site, partner):
-    options = {"top": 8, "passages": 2, "pretokenized": True}
+    window = site.vectors[0].settings["window"]["after"]
+    options = {"top": 8, "passages": 2, "window": window, "pretokenized": True}
     contexts = ws.why(site.folder / "a.txt", site.moved, partner, **options).contexts
     visit(page, one, word=site.moved)
     link = page.get_by_label(f"Why {partner}?")
