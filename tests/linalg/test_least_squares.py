@@ -3,7 +3,7 @@ import pytest
 from texts import count_rows_of
 
 from wordspectra.linalg.gathers import aligned_zeros, pack_halves, unpack_halves
-from wordspectra.linalg.least_squares import Contexts, improve
+from wordspectra.linalg.least_squares import Contexts, context_terms, improve
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -16,7 +16,8 @@ def test_steps_reach_the_dense_solution(seed):
     block = count_rows_of(counts)
     table = pack_halves(random.standard_normal((contexts, width), np.float32))
     vectors = unpack_halves(table).astype(float)
-    terms = np.column_stack([-8 * random.random(contexts), (vectors**2).mean(axis=1)]).astype("f4")
+    keys = random.integers(2**32, size=contexts)
+    terms = context_terms(-8 * random.random(contexts), (vectors**2).mean(axis=1), keys)
 
     rows = aligned_zeros(height, width)
     improve(block, Contexts(table, terms), power, np.full(height, 60), rows)

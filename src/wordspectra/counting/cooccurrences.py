@@ -44,7 +44,8 @@ class Cooccurrences:
     Attributes:
         blocks: Handles of `CountRows`, for `workers` to make calls on.
         rows: The rows that each block holds.
-        keys, shares: For each context, a hash of its spelling, and its share of the corpus.
+        keys: For each column, a hash of its word's spelling.
+        shares: For each context, its share of the corpus.
     """
 
     window: Window
@@ -165,6 +166,7 @@ def count(
             pieces = [workers.keep(sum_pieces, sums)]
     rows = [slice(span.start * window.sides, span.stop * window.sides) for span in rows]
     keys = plan.draw_table[: window.contexts, 0]
+    keys = np.column_stack([keys, ~keys])[:, : window.sides].ravel()
     shares = word_counts[: window.contexts] / word_counts.sum()
     return Cooccurrences(window, pieces[0], rows, keys, shares, workers)
 

@@ -23,6 +23,7 @@ from wordspectra.vectors.vocabulary import Vocabulary
 
 _SIDE_CONTEXTS = 10_000
 _SIDES_DIM = 0.6  # of the result's
+_SIDES_USES = 2000  # a commoner word is subsampled
 _SIDES_EXPONENT = 0.72
 _AMPLE_WORDS, _MOST_DECADES = 63_000_000, 1.5
 
@@ -185,7 +186,8 @@ def train_spectra(
     del wide
     reserve(for_sides)
     contexts = min(window.contexts, _SIDE_CONTEXTS)
-    narrow = replace(window, before=1, after=1, contexts=contexts, tapered=False, sided=True)
+    rate = _SIDES_USES / corpus.word_count
+    narrow = Window(1, 1, contexts, subsample=rate, sided=True)
     sided = None if corpus.unordered else count(corpus, words, narrow)
     ordered = sided is not None and combining.order_matters(sided)
     if sided and ordered:

@@ -17,7 +17,7 @@ from wordspectra.vectors.spelling import Spelling, known_ngrams, ngram_keys, wit
 from wordspectra.vectors.vocabulary import Vocabulary
 
 TEACHING_WORDS = 200_000
-_COMPONENTS = 16  # a cache line
+_COMPONENTS = 32
 _WORD_BLOCK = 8192
 _LOOKAHEAD = 2
 _EPOCHS = 2
@@ -106,7 +106,7 @@ def _held_out_correlation(
     threads: int | None,
 ) -> float:
     """How well unseen words are predicted, less twice the standard error, on some components."""
-    every = -(-matrix.shape[1] // _COMPONENTS)
+    every = -(-matrix.shape[1] // (_COMPONENTS // 2))
     targets = matrix[: len(order), ::every]
     targets = targets - targets.mean(axis=0)  # or any n-gram would predict the mean
 

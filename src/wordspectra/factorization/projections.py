@@ -13,12 +13,14 @@ import numpy as np
 from wordspectra.arrays import Array, Flags, Floats
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.counting.cooccurrences import Sequences, count
+from wordspectra.counting.draws import mixed
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError
 from wordspectra.factorization.default_method import Fading, Spectra
 from wordspectra.factorization.hellinger import PrincipalAxes
 from wordspectra.factorization.spectra import ContextModel, draws_for
 from wordspectra.linalg.gathers import PACKED_STEP, pack_halves, unpack_halves
+from wordspectra.linalg.least_squares import context_terms
 from wordspectra.vectors.embeddings import Embeddings
 from wordspectra.vectors.vocabulary import Vocabulary
 
@@ -108,16 +110,17 @@ def _current(vectors: Embeddings) -> tuple[dict[str, Any], Mapping[str, Array]]:
         if settings["method"] != "spectra":
             return {"method": "pca", "window": window, "power": float(arrays["power"])}, arrays
         spare = (0, -len(arrays["axes"]) % PACKED_STEP)
+        offsets, squares = arrays["terms"].T
         converted = {
             **arrays,
             "wide.table": pack_halves(np.pad(unpack_halves(arrays["table"]), ((0, 0), spare))),
-            "wide.terms": arrays["terms"],
+            "wide.terms": context_terms(offsets, squares, mixed(np.arange(len(squares))) >> 32),
             "wide.axes": np.pad(arrays["axes"], (spare, (0, 0))),
             "wide.centre": arrays["centre"],
             "axes": np.eye(vectors.dim, dtype=np.float32),
             "offset": np.zeros(vectors.dim, np.float32),
         }
-    except (KeyError, TypeError, IndexError) as error:
+    except (KeyError, TypeError, IndexError, ValueError) as error:
         raise _damaged() from error
     fits = [{"window": window, "power": 0.5}]
     unused = {"partners": None, "partners_weight": [0, 1, 0], "partners_prior": 0}
@@ -132,6 +135,8 @@ def _restored(
     def window_of(fields: dict[str, Any]) -> Window:
         window = Window(**{**fields, "across": tuple(fields["across"])})
         _require(window.contexts <= words and all(0 <= rank < words for rank in window.across))
+        if window.sided:  # subsampling there only saved time
+            return replace(window, subsample=None)
         return replace(window, draws=draws_for(text_words)) if window.subsample else window
 
     axes, offset = arrays["axes"], arrays["offset"]
@@ -147,7 +152,7 @@ def _restored(
         fit = ContextModel(float(entry["power"]), *(arrays[f"{name}.{f}"] for f in _FIT_ARRAYS))
         (width, own_dim), columns = fit.axes.shape, window.contexts * window.sides
         _require(fit.table.dtype == np.uint32 and not width % PACKED_STEP)
-        _require(fit.table.shape == (columns, width // 2) and fit.terms.shape == (columns, 2))
+        _require(fit.table.shape == (columns, width // 2) and fit.terms.shape == (columns, 3))
         _require(fit.centre.shape == (own_dim,))
         fits.append((window, fit))
     _require(axes.shape == (sum(len(fit.centre) for _, fit in fits), dim))

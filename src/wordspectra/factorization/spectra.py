@@ -22,7 +22,7 @@ from wordspectra.linalg.gathers import (
     padded_width,
     unpack_halves,
 )
-from wordspectra.linalg.least_squares import Contexts, improve
+from wordspectra.linalg.least_squares import Contexts, context_terms, improve
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import CountRows
 from wordspectra.runtime.progress import stage
@@ -33,7 +33,6 @@ _SUBSAMPLE = 1e-4
 _DRAWN_WORDS, _MOST_DRAWS = 20_000_000, 8
 _POWER = 0.45
 _SHIFT = 2.5
-_SPARE_COMPONENTS = 8
 # How many words each pass fits.
 _PASSES = (3_000,) * 7 + (12_000,) * 3 + (30_000, None)
 _SIDED_PASSES = (2_000,) * 6 + (5_000, 5_000, None)
@@ -121,93 +120,101 @@ def fit_spectra(
     with single_threaded_blas():
         with stage("Factorising", sum(sizes), "words") as advance:
             chances = counts.chances()
-            rows = _random_rows(counts.keys[: sizes[0] // sides], sides * width).reshape(-1, width)
+            rows = _random_rows(counts.keys[: sizes[0]], width)
             parts, spans = [workers.share(_Rows(rows))], [slice(0, len(rows))]
             contexts: Handle = None
-            start = None
             for number, size in enumerate([*sizes, None]):
-                earlier = contexts
-                contexts, to_basis = _whitened(counts, parts, spans, chances)
-                parts = []
-                if number >= _COLD_PASSES:
-                    (to_earlier,) = workers.fetch(_linear_map, [(contexts, earlier)])
-                    start = [earlier, workers.share(_Bases(to_basis, to_earlier @ to_basis))]
+                earlier = contexts if number >= _COLD_PASSES else None
+                contexts, bases = _whitened(counts, parts, spans, chances, earlier)
+                parts, start = [], earlier and [earlier, workers.share(bases)]
                 if size is None:
                     break
                 spans = [slice(r.start, min(r.stop, size)) for r in counts.rows if r.start < size]
                 calls = [(*at, contexts, start) for at in zip(counts.blocks, spans, strict=False)]
                 parts = workers.keep(_fitted, calls, hot=True)
-                del calls, earlier
-                start = None
+                calls, start, earlier = [], None, None
                 advance(size)
         # The earlier table is white, so this is the weighted scatter of the rows that it estimates.
-        variances, axes = np.linalg.eigh(to_basis.T.astype(np.float64) @ to_basis)
+        variances, axes = np.linalg.eigh(bases.earlier.T.astype(np.float64) @ bases.earlier)
         variances, axes = variances[::-1][:dim], with_fixed_signs(axes[:, ::-1][:, :dim])
         floor = 1e-4 * variances[0] + 1e-30
         axes = (axes * np.maximum(variances, floor) ** ((exponent - 1) / 2)).astype(np.float32)
         ((table, terms),) = workers.fetch(tuple, [(contexts,)])
-        common = unpack_halves(table[: sides * _CENTRE_WORDS]) @ (to_earlier @ to_basis @ axes)
+        common = unpack_halves(table[: sides * _CENTRE_WORDS]) @ (bases.latest @ axes)
         finish = _Finish(_POWER, axes, _one_for_each_word(common, sides).mean(axis=0), sides)
         matrix = _projected(counts, contexts, start, _STEPS_FROM_ZERO, finish)
         return ContextModel(_POWER, table, terms, axes, finish.centre), matrix
 
 
 def _width(dim: int) -> int:
-    return padded_width(dim + _SPARE_COMPONENTS, PACKED_STEP)
+    return padded_width(dim, PACKED_STEP)
 
 
 def _random_rows(keys: Array, width: int) -> Floats:
     """By each word's spelling, not its rank, so that a little more text changes little."""
     seeds = keys.astype(np.int64)[:, None] << 20 | np.arange(width)
-    return mixed(seeds.ravel()).view(np.int64).astype(np.float32) / np.float32(2**63)
+    return (mixed(seeds.ravel()) / 2**64 - 0.5).astype(np.float32).reshape(-1, width)
 
 
 def _whitened(
-    counts: Cooccurrences, parts: list[Handle], spans: list[slice], chances: Floats
-) -> tuple[Handle, Floats]:
-    """A pass's rows as contexts, and the change of basis that keeps products with them the same."""
+    counts: Cooccurrences,
+    parts: list[Handle],
+    spans: list[slice],
+    chances: Floats,
+    earlier: Handle | None,
+) -> tuple[Handle, _Bases]:
+    """A pass's rows as the contexts of the next. They were fitted to the `earlier` ones."""
     workers, bands, first = counts.workers, [], 0
     for last, span in enumerate(spans, 1):
         if span.stop - spans[first].start >= _BAND_ROWS or last == len(spans):
-            bands.append((parts[first:last], chances[spans[first].start : span.stop]))
+            rows = slice(spans[first].start, span.stop)
+            bands.append((parts[first:last], chances[rows], rows))
             first = last
-    gram = sum(part.astype(np.float64) for part in workers.fetch(_gram, bands))
+    calls = [(*band, earlier if band[2].start < _MAP_ROWS else None) for band in bands]
+    gram, paired = np.zeros(1), np.zeros(1)
+    for own, with_earlier in workers.fetch(_moments, calls):
+        gram, paired = gram + own, paired + with_earlier
     variances, axes = np.linalg.eigh(gram)
     real = variances > 1e-7 * variances[-1]
     scales = np.sqrt(np.where(real, variances, 1))
-    whiten, to_basis = ((axes * real * scales**sign).astype(np.float32) for sign in (-1, 1))
-    shared = workers.share(whiten)
-    tables = workers.keep(_as_contexts, [(*band, shared) for band in bands], hot=True)
+    whiten, to_basis = axes * real / scales, axes * real * scales
+    shared = workers.share(whiten.astype(np.float32))
+    with_keys = [(*band[:2], counts.keys[band[2]], shared) for band in bands]
+    tables = workers.keep(_as_contexts, with_keys, hot=True)
     (contexts,) = workers.keep(_stacked, [(tables,)], hot=True)
-    return contexts, to_basis
+    latest = to_basis
+    if earlier is not None:
+        # A word's vector and its context vector differ by a linear map, which regression finds.
+        scatter = whiten.T @ paired[0] @ whiten + 1e-6 * np.eye(len(whiten))
+        latest = np.linalg.solve(scatter, whiten.T @ paired[1] @ to_basis)
+    return contexts, _Bases(to_basis.astype(np.float32), latest.astype(np.float32))
 
 
-def _gram(parts: list[_Rows], chances: Floats) -> Floats:
-    scaled = np.concatenate([part.vectors for part in parts])
-    scaled *= chances[:, None].astype(np.float32) ** (_POWER / 2)
-    return scaled.T @ scaled
+def _moments(
+    parts: list[_Rows], chances: Floats, span: slice, earlier: Contexts | None
+) -> tuple[Floats, Floats]:
+    """The rows' weighted Gram matrix. And for those that were `earlier` contexts too, the same,
+    and their product with those contexts."""
+    roots = chances[:, None].astype(np.float32) ** (_POWER / 2)
+    scaled = np.concatenate([part.vectors for part in parts]) * roots
+    gram = scaled.T @ scaled
+    if earlier is None or span.start >= len(earlier.table):
+        return gram, np.zeros(1)
+    targets = unpack_halves(earlier.table[span])
+    both, targets = scaled[: len(targets)], targets * roots[: len(targets)]
+    return gram, np.stack([gram if len(both) == len(scaled) else both.T @ both, both.T @ targets])
 
 
-def _as_contexts(parts: list[_Rows], chances: Floats, whiten: Floats) -> Contexts:
+def _as_contexts(parts: list[_Rows], chances: Floats, keys: Array, whiten: Floats) -> Contexts:
     white = np.concatenate([part.vectors for part in parts]) @ whiten
     squares = np.einsum("ij,ij->i", white, white) / white.shape[1]
-    terms = np.column_stack([np.log(chances) - _SHIFT, squares]).astype(np.float32)
-    return Contexts(pack_halves(white), terms)
+    return Contexts(pack_halves(white), context_terms(np.log(chances) - _SHIFT, squares, keys))
 
 
 def _stacked(bands: list[Contexts]) -> Contexts:
     terms = np.concatenate([band.terms for band in bands])
     table = aligned_zeros(len(terms), bands[0].table.shape[1]).view(np.uint32)
     return Contexts(np.concatenate([band.table for band in bands], out=table), terms)
-
-
-def _linear_map(source: Contexts, target: Contexts) -> Floats:
-    """A word's vector and its context vector differ by a linear map, which common words show."""
-    size = min(len(target.table), max(_MAP_ROWS, 8 * target.table.shape[1]))
-    rows = unpack_halves(source.table[:size])
-    weighted = (rows * np.exp(_POWER * (source.terms[:size, :1] + _SHIFT))).T
-    gram = (weighted @ rows).astype(np.float64) + 1e-6 * np.eye(rows.shape[1])
-    return np.linalg.solve(gram, weighted @ unpack_halves(target.table[:size])).astype(np.float32)
 
 
 def _first_guess(span: slice, contexts: Contexts, start: _Start | None) -> tuple[Floats, int]:

@@ -50,7 +50,10 @@ def pack_halves(table: Floats) -> Array:
 
 
 def unpack_halves(packed: Array) -> Floats:
-    return np.hstack([packed, packed << 16]).view(np.float32)
+    table = np.empty((len(packed), 2, packed.shape[1]), np.uint32)
+    table[:, 0] = packed
+    np.left_shift(packed, 16, out=table[:, 1])
+    return table.reshape(len(packed), 2 * packed.shape[1]).view(np.float32)
 
 
 @kernel

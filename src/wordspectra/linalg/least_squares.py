@@ -23,17 +23,29 @@ from wordspectra.runtime.jit import kernel
 _BATCH = 32  # cells whose vectors stay in the first-level cache while the next are fetched
 # The length of the last step is judged on about this many cells, and this share of the rest.
 _FEWEST_SAMPLES, _SAMPLED_SHARE = 48, 1 / 12
-_ONE = 1 << 16  # a probability of one, in fixed point
 
 
 class Contexts(NamedTuple):
     """Attributes:
     table: Whitened vectors, from `pack_halves`.
-    terms: (contexts, 2): log(p) - shift, and the mean square of the vector's components.
+    terms: (contexts, 3), from `context_terms`.
     """
 
     table: Array
     terms: Floats
+
+
+def context_terms(offsets: Floats, mean_squares: Floats, keys: Array) -> Floats:
+    """What `improve` needs of each context besides its vector.
+
+    Args:
+        offsets: log(p) - shift.
+        mean_squares: Of the vector's components.
+        keys: Random 32-bit numbers. A context keeps its own, so that one cell more or less leaves
+            the sample of the others as it was.
+    """
+    inverses = 1 / np.maximum(mean_squares, 1e-20)
+    return np.column_stack([offsets, inverses * (keys / 2**32), inverses]).astype(np.float32)
 
 
 def improve(block: CountRows, contexts: Contexts, power: float, steps: Ints, rows: Floats) -> None:
@@ -112,8 +124,8 @@ def _improve(
         first, next_large = np.uint64(starts[row]), large_starts[row]
         last = first + np.uint64(np.searchsorted(columns[first : starts[row + 1]], len(table)))
         # A cell is sampled in proportion to its weight in the curvature, and always if that is big.
-        size, samples, owed = last - first, np.uint64(0), np.uint64(_ONE // 2)
-        rate = np.float32(_ONE * (_FEWEST_SAMPLES + size * _SAMPLED_SHARE) / ridge)
+        size, samples = last - first, np.uint64(0)
+        rate = np.float32((_FEWEST_SAMPLES + size * _SAMPLED_SHARE) / ridge)
         for i in range(size):
             column, count = np.uint64(columns[first + i]), counts[first + i]
             if count < LARGE:
@@ -125,13 +137,11 @@ def _improve(
             picks[i], weights[i] = column, weight
             targets[i] = log_count - log_total - terms[column, 0]
             sampled[samples] = i
-            owed += np.uint64(np.int32(min(weight * terms[column, 1] * rate, np.float32(_ONE))))
-            samples = owed // np.uint64(_ONE)
+            samples += np.uint64(weight * rate > terms[column, 1])
         for i in range(samples):
             cell = sampled[i]
             sampled[i] = picks[cell]
-            least = np.float32(_ONE) / (terms[picks[cell], 1] * rate)
-            sample_weights[i] = max(weights[cell], least)
+            sample_weights[i] = max(weights[cell], terms[picks[cell], 2] / rate)
         for j in range(np.uint64(ROWS)):
             picks[size + j] = sampled[samples + j] = 0
             weights[size + j] = targets[size + j] = sample_weights[samples + j] = 0

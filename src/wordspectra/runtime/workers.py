@@ -27,7 +27,7 @@ _RUNTIME_BYTES = 160_000_000  # Python with NumPy and Numba loaded
 _TASK_BYTES = 40_000_000  # about the most that one call on a shard or a row block holds at once
 MOST_WORKING_BYTES = 600_000_000
 # With no budget given, blocks past this wait on disk, where the system caches them if it has room.
-_FRUGAL_BYTES = 400_000_000
+_FRUGAL_BYTES = 280_000_000
 _SPARE_DISK_BYTES = 2_000_000_000
 
 
