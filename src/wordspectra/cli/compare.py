@@ -1,5 +1,7 @@
 """`wordspectra compare`."""
 
+from dataclasses import replace
+
 from wordspectra.analysis import defaults
 from wordspectra.cli.options import NONE_GIVEN, CorpusPath, Reading, Resources, corpus_paths
 from wordspectra.cli.output import note, on_terminal
@@ -81,11 +83,14 @@ def run(
         **reading,
         **resources,
     )
-    listing = comparison.select(word, top=top)
+    if is_whole:  # first, so that a mistyped word does not lose the work
+        comparison.save(str(results.output), force=results.force)
+        note(f"Wrote {results.output}")
+        results = replace(results, output=None)
+    elif (by or len(paths) > 1) and on_terminal():
+        note("To ask about other words at once, keep the result with -o NAME.safetensors")
     if vectors and len(comparison.groups) > 2:
         raise WordspectraError("--vectors is for two groups: choose them with --where or --bins")
     for path, group in zip(vectors or (), comparison.groups, strict=False):
         group.vectors.save(path, force=results.force)
-    results.give(listing, printed=is_whole)
-    if (by or len(paths) > 1) and not is_whole and on_terminal():
-        note("To ask about other words at once, keep this result with -o NAME.safetensors")
+    results.give(comparison.select(word, top=top))

@@ -59,15 +59,15 @@ class Results:
         outputs = (self.output, kind), (self.figure, FIGURE), *others
         check_outputs(*outputs, inputs=inputs, force=self.force)
 
-    def give(self, result: "Result", *, printed: bool = False) -> None:
-        """Write the files. The output takes the place of the lines, unless `printed`."""
+    def give(self, result: "Result") -> None:
+        """Write the files. A table takes the place of the printed lines."""
         if self.output:
             result.save(self.output, force=self.force)
         if self.figure:
             result.plot(self.figure, force=self.force, **self.labels)
         if self.json:
             sys.stdout.writelines(chain(result.json_pieces(), "\n"))
-        elif printed or not self.output:
+        elif not self.output:
             for line in result.lines():
                 show(line)
         if written := " and ".join(filter(None, (self.output, self.figure))):
