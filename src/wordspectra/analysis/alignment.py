@@ -1,5 +1,6 @@
 """Taking out of each sample what all its words have in common, which is style and not meaning."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,6 @@ from wordspectra.analysis.contexts import Uses
 from wordspectra.arrays import Floats, Ints
 from wordspectra.errors import WordspectraError
 
-_COMMON_WORDS = 1000
 _ROUNDS = 4
 
 
@@ -54,16 +54,15 @@ def word_means(samples: list[Uses], size: int, origins: Floats) -> tuple[Floats,
     return sums / totals.clip(min=1e-9)[:, None], totals
 
 
-def align(samples: list[Uses], size: int) -> Alignment:
-    """Fit vector = word + sample to the commonest words, as in Tukey's median polish."""
-    size = min(size, _COMMON_WORDS)
-    common = [
-        Uses(rows[rows < size], counts[rows < size], vectors[rows < size].astype(np.float32))
-        for rows, counts, vectors in samples
-    ]
+def align(blocks: list[list[Uses]], spans: Sequence[slice]) -> Alignment:
+    """Fit vector = word + sample to some blocks of common words, as in Tukey's median polish."""
+    size, common = spans[-1].stop, []
+    for parts in zip(*blocks, strict=True):
+        shifted = (u._replace(rows=u.rows + s.start) for u, s in zip(parts, spans, strict=True))
+        common.append(Uses(*map(np.concatenate, zip(*shifted, strict=True))))
     if not any(len(uses.rows) for uses in common):
         raise WordspectraError("there are too few words to find their contexts: give more text")
-    origins = np.zeros((len(samples), samples[0].vectors.shape[1]), np.float32)
+    origins = np.zeros((len(common), common[0].vectors.shape[1]), np.float32)
     for rounds_left in reversed(range(_ROUNDS)):
         means, totals = word_means(common, size, origins)
         means -= means[totals > 0].mean(axis=0)

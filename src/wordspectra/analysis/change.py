@@ -19,7 +19,7 @@ from wordspectra.analysis.contexts import Uses
 from wordspectra.analysis.significance import FEWEST_SAMPLES, margins, welch_freedom
 from wordspectra.arrays import Flags, Floats, Ints
 
-_BATCH_PRODUCTS = 1 << 18
+_BATCH_VALUES = 1 << 19
 _SIGNS = np.array([[1, -1], [-1, 1]], np.float32)  # |a - b|^2 = aa - ab - ba + bb
 _TINY = 1e-12
 
@@ -74,10 +74,10 @@ class ChangeEstimator:
         sizes = used.sum(axis=1)
         waiting = np.flatnonzero(allowed.any(axis=1))
         waiting = waiting[np.argsort(-sizes[waiting], kind="stable")]
-        found = []
+        found, dim = [], self.alignment.origins.shape[1]
         while len(waiting):
             size = sizes[waiting[0]]
-            rows, waiting = np.split(waiting, [1 + _BATCH_PRODUCTS // size**2])
+            rows, waiting = np.split(waiting, [1 + _BATCH_VALUES // (size * (size + dim))])
             chosen = np.argsort(~used[rows], axis=1, kind="stable")[:, :size]
             words = _Words(self, block, rows, chosen)
             estimates = words.estimate(sides.astype(np.float32), allowed[rows], measured[rows])

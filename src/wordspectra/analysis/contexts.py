@@ -29,8 +29,8 @@ from wordspectra.vectors.embeddings import Embeddings
 
 _COMMON = 5e-4  # a context of frequency f above this has the weight sqrt(_COMMON / f)
 _HALF_WEIGHT_USES = 5
-_BLOCK_CELLS = 150_000
-_WORDS_AT_ONCE = 1 << 15
+_BLOCK_CELLS = 60_000
+_WORDS_AT_ONCE = 1 << 14
 _LANES = 16  # of 16 bits, in a vector register
 
 

@@ -41,7 +41,7 @@ from wordspectra.vectors.word_matching import find_rows
 
 _NEIGHBORS = 5
 _NEIGHBOR_WORDS = 20_000  # rarer words have noisy vectors, and tell a reader little
-_BATCH_ROWS = 12_000
+_BATCH_ROWS = 8_000
 
 
 class WordChange(NamedTuple):

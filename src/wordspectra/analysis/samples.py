@@ -12,6 +12,7 @@ import numpy as np
 from wordspectra.arrays import Array, Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, Shard
+from wordspectra.runtime.memory import return_freed_memory
 
 _SAMPLES_IN_ALL = 128
 _FEWEST_IN_GROUP = 16
@@ -103,7 +104,7 @@ def cut_samples(corpus: Corpus, groups: Ints, unit: str | None) -> Samples:
 
 def _digests(corpus: Corpus) -> Array:
     def hashes(shard: Shard) -> Array:
-        of_words = shard.strings.hashes()
+        of_words = shard.strings.hashes().astype(np.uint32)
         of_words[:FIRST_WORD] = 0
         return of_words[shard.ids]
 
@@ -121,6 +122,7 @@ def _document_sums(corpus: Corpus, values: Callable[[Shard], Array]) -> Array:
     parts = corpus.workers.fetch(sums, zip(corpus.shards))
     for first, part in zip(corpus.first_documents, parts, strict=False):
         totals[first : first + len(part)] += part
+    return_freed_memory()
     return totals[:-1]
 
 

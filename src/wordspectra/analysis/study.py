@@ -23,11 +23,14 @@ from wordspectra.corpus.tally import tally_words
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError, require_at_least, warn
 from wordspectra.options import Options, Text, takes_options
+from wordspectra.runtime.memory import return_freed_memory
 from wordspectra.runtime.progress import showing_progress
 from wordspectra.training.methods import Method
 from wordspectra.vectors.vocabulary import Vocabulary
 
 _WORDS_PER_DIMENSION = 4
+_ALIGNED_BLOCKS = 2  # about 1,000 words
+_FIXED_BYTES = 100_000_000  # SciPy, and a batch of the results as JSON or as a table
 _BYTES_PER_WORD = 900  # its string, its places in the tables, and its entry in a ranking
 
 
@@ -105,7 +108,9 @@ def study_groups(corpus: Corpus, grouping: Grouping, unit: str | None, shape: Sp
     table.add(Strings.of(word.encode() for word in space.words))
     averager = ContextAverager.of(space, shape.window, len(samples.units))
     blocks = averager.uses(corpus, samples, table)
-    (alignment,) = workers.fetch(align, [(blocks[0], averager.rows[0].stop)])
+    return_freed_memory()
+    common = tuple(averager.rows[:_ALIGNED_BLOCKS])
+    (alignment,) = workers.fetch(align, [(blocks[: len(common)], common)])
     counts, documents = count_uses(corpus, grouping.numbers, table)
     return Study(
         by=grouping.by,
@@ -166,4 +171,4 @@ def _held_bytes(words: Vocabulary, dim: int, samples: Samples) -> int:
     group_vectors = int(np.minimum(words.counts // words.counts[-1], groups).sum())
     by_word = _BYTES_PER_WORD + 14 * dim + 64 * groups
     largest = int(np.diff(samples.edges).max())
-    return len(words) * by_word + group_vectors * (4 * dim + 80) + 8 * largest
+    return _FIXED_BYTES + len(words) * by_word + group_vectors * (4 * dim + 80) + 8 * largest
