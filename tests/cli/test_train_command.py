@@ -31,7 +31,7 @@ def test_the_library_is_silent(text, capfd):
     [
         (["a b c"] * 9, {"dim": 200}, "lower dim or min_count"),
         (["a b c"], {}, "lower min_count"),
-        (["a", "b", "c"] * 9, {"dim": 2}, "paragraphs"),
+        (["a", "b", "c"] * 9, {"dim": 2}, "one word a line"),
         (["a b c"] * 9, {"dim": 3, "contexts": 2}, "raise contexts"),
         (["a b c"] * 9, {"window": 0}, "window must be at least 1"),
         (["a b c"] * 9, {"window": 500}, "window must be at most"),

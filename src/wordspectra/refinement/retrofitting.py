@@ -10,16 +10,16 @@ from scipy.sparse import coo_array, csr_array, triu
 from wordspectra.arrays import Flags, Floats, Ints
 from wordspectra.linalg.neighbors import top_k
 from wordspectra.linalg.norms import unit_rows
+from wordspectra.linalg.weighted_sums import weighted_sums
 from wordspectra.runtime.threads import blocks, ordered_map
 
 _PAIR_BLOCK = 1024
 _RANK_OFFSET = 100  # Zipf-Mandelbrot: a word's frequency is about 1 / (rank + this)
 
 _MOST_WEIGHT = 2.0
-_ATTRACTION = 2.2
-_SECOND_ORDER = 2.0
+_ATTRACTION = 2.8
+_SECOND_ORDER = 3.0
 _HALF_PULL, _MOST_HALF_PULL = 1.75, 8.0
-_DAMPING = 0.7
 
 _REPULSION = 0.45
 _PARALLELS, _PARALLEL_COSINE, _PARALLEL_POWER = 10, 0.5, 3
@@ -66,7 +66,7 @@ def _damping(moves: Floats, strengths: Floats) -> Floats:
     variances, axes = np.linalg.eigh((moves.T @ moves).astype(np.float64))
     effective_rows = np.sum(strengths**2) ** 2 / np.sum(strengths**4)
     edge = variances.mean() * (1 + np.sqrt(len(variances) / effective_rows)) ** 2
-    return ((axes * np.maximum(variances / edge, 1) ** -_DAMPING) @ axes.T).astype(np.float32)
+    return ((axes / np.maximum(variances / edge, 1)) @ axes.T).astype(np.float32)
 
 
 def repel(unit: Floats, antonyms: csr_array, threads: int | None) -> Floats:
@@ -80,7 +80,7 @@ def repel(unit: Floats, antonyms: csr_array, threads: int | None) -> Floats:
     both_ways = np.vstack([offsets, -offsets])
     parallels, cosines = top_k(offsets, both_ways, _PARALLELS, threads=threads)
     weights = cosines.clip(0, _PARALLEL_COSINE) ** _PARALLEL_POWER
-    pushes = unit_rows(_weighted_sums(weights, parallels, both_ways))
+    pushes = unit_rows(weighted_sums(weights, parallels, both_ways))
     pushes *= _REPULSION * np.maximum(pair_cosines(unit, pairs, threads), 0)[:, None]
 
     listed, ends = _renumbered(pairs)
@@ -99,7 +99,7 @@ def follow(before: Floats, after: Floats, listed: Flags, threads: int | None) ->
     # A word whose leaders are no closer than ordinary neighbours follows only part of the way.
     inertia = _ordinary_cosine(before, threads) ** _LEADER_POWER
     weights /= weights.sum(axis=1, keepdims=True) + inertia
-    moves = _weighted_sums(weights, nearest, after[leaders] - before[leaders])
+    moves = weighted_sums(weights, nearest, after[leaders] - before[leaders])
     moves += before[others]
     after[others] = unit_rows(moves)
 
@@ -116,12 +116,6 @@ def _renumbered(pairs: coo_array) -> tuple[Ints, Ints]:
     """The rows that are in a pair, and each pair's places among those, (2, pairs)."""
     listed, places = np.unique(np.stack([pairs.row, pairs.col]), return_inverse=True)
     return listed, places.reshape(2, -1)
-
-
-def _weighted_sums(weights: Floats, rows: Ints, matrix: Floats) -> Floats:
-    """`weights` and `rows` are (n, k); the result is (n, dim)."""
-    starts = np.arange(len(rows) + 1) * rows.shape[1]
-    return csr_array((weights.ravel(), rows.ravel(), starts), (len(rows), len(matrix))) @ matrix
 
 
 def _moved(unit: Floats, rows: Ints, moves: Floats) -> Floats:

@@ -3,20 +3,29 @@
 import numpy as np
 
 from wordspectra.arrays import Floats, Ints
+from wordspectra.linalg.neighbors import top_k
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.procrustes import best_rotation
+from wordspectra.linalg.weighted_sums import weighted_sums
 from wordspectra.training.movement import among_peers
 from wordspectra.vectors.embeddings import Embeddings
 
-_WHITENING = 0.5
 _HALF_TRUSTED_COUNT, _HALF_RELIABLE_COUNT = 5, 20
-_EXCESS_WEIGHT, _MOST_ODDS = 1.3, 8
+_EXCESS_WEIGHT, _MOST_ODDS = 1.6, 8
 _CHANCE_DEVIATIONS = 2
 _LEAST_ANCHOR = 0.02
+_SMOOTHING, _SMOOTHING_WORDS = 1.2, 10_000
+_NEIGHBORS, _NEIGHBOR_POWER, _FAR_COSINE = 10, 4, 0.35
+_COUNT_POWER = 0.35
 
 
 def blend(
-    fresh: Embeddings, shared: Ints, prior: Floats, prior_counts: Floats, relative_size: float
+    fresh: Embeddings,
+    shared: Ints,
+    prior: Floats,
+    prior_counts: Floats,
+    relative_size: float,
+    threads: int | None,
 ) -> Floats:
     """Unit vectors for the words of `fresh`, in the prior's space.
 
@@ -26,7 +35,7 @@ def blend(
         relative_size: The corpus's words, over those that the prior was trained on.
     """
     assert fresh.counts is not None
-    own, counts = _evened(unit_rows(fresh.matrix)), fresh.counts[shared]
+    own, counts = unit_rows(fresh.matrix), fresh.counts[shared]
     reliability = (counts / (counts + _HALF_RELIABLE_COUNT)).astype(np.float32)
     disagreement = _from_disagreement(_agreement(own[shared], prior, reliability))
 
@@ -36,17 +45,35 @@ def blend(
     odds += reliability * disagreement
     weights = (odds / (1 + odds)).astype(np.float32)
 
-    # A word that changed its sense would pull the rotation toward its old one.
-    anchors = reliability * (weights + _LEAST_ANCHOR) * (disagreement == 0)
-    result = own @ best_rotation(own[shared] * anchors[:, None], _centred(prior, anchors))
+    # The prior of a word that changed its sense is no guide to its neighbours, or to the rotation.
+    unchanged = disagreement == 0
+    anchors = reliability * (weights + _LEAST_ANCHOR) * unchanged
+    guide = np.zeros((len(own), prior.shape[1]), np.float32)
+    guide[shared] = _centred(prior, anchors) * unchanged[:, None]
+    own = _whitened(_smoothed(own, unit_rows(guide), fresh.counts, threads), fresh.counts)
+    result = own @ best_rotation(own[shared] * anchors[:, None], guide[shared])
     result[shared] = prior + weights[:, None] * (result[shared] - prior)
     return unit_rows(result)
 
 
-def _evened(unit: Floats) -> Floats:
-    """A small corpus has a few long axes, which would crowd out the finer distinctions."""
-    variances, axes = np.linalg.eigh((unit.T @ unit).astype(np.float64))
-    gains = np.maximum(variances / variances.mean(), 1) ** -_WHITENING
+def _smoothed(own: Floats, prior: Floats, counts: Ints, threads: int | None) -> Floats:
+    """Add to each word those that are near it in both spaces, and at least as well known.
+
+    Without this, the noise of a small corpus would draw close synonyms apart.
+    """
+    both = unit_rows(np.hstack([own, prior]))
+    rows, cosines = top_k(both, both[:_SMOOTHING_WORDS], _NEIGHBORS + 1, threads=threads)
+    weights = np.maximum(cosines, 0) ** _NEIGHBOR_POWER * (rows != np.arange(len(own))[:, None])
+    weights = weights * np.sqrt(np.minimum(counts[rows] / counts[:, None], 1))
+    weights /= weights.sum(axis=1, keepdims=True) + _FAR_COSINE**_NEIGHBOR_POWER
+    return unit_rows(own + _SMOOTHING * weighted_sums(weights, rows, own))
+
+
+def _whitened(unit: Floats, counts: Ints) -> Floats:
+    """Damp the axes that common words share, which would make all texts of the corpus alike."""
+    scaled = unit * counts[:, None].astype(np.float32) ** _COUNT_POWER
+    variances, axes = np.linalg.eigh((scaled.T @ scaled).astype(np.float64))
+    gains = np.maximum(variances / variances.mean(), 1) ** -0.5
     return unit_rows(unit @ (axes * gains).astype(np.float32))
 
 

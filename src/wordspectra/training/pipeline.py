@@ -103,7 +103,7 @@ def train(
         vectors = add_phrases(vectors, encoded)
     if align_to is not None:
         return aligned(vectors, align_to, options.get("threads"))
-    return vectors if prior is None else on_prior(vectors, prior)
+    return vectors if prior is None else on_prior(vectors, prior, options.get("threads"))
 
 
 def _base(option: str, vectors: Vectors | None, dim: int | None) -> Embeddings | None:

@@ -30,7 +30,7 @@ def options_of_prior(prior: Embeddings, options: Options) -> Options:
     """`options`, with the text cut into words as the prior's was."""
     if "tokenizer" in prior.settings:
         rules = only(Words, asdict(prior.tokenizer))
-        if prior.settings["tokenizer"].get("custom") and options.get("tokenizer") is None:
+        if prior.tokenizer.custom and options.get("tokenizer") is None:
             warn(
                 "the text of --prior was cut by a function, which is not stored: pass it as "
                 "tokenizer= in Python, unless this text is already cut in that way"
@@ -69,7 +69,7 @@ def words_to_train(corpus: Corpus, prior: Embeddings, min_count: int) -> Vocabul
     return Vocabulary(seen.at(np.flatnonzero(kept).tolist()), seen.counts[kept])
 
 
-def on_prior(fresh: Embeddings, prior: Embeddings) -> Embeddings:
+def on_prior(fresh: Embeddings, prior: Embeddings, threads: int | None) -> Embeddings:
     """The words of both, in the prior's space. Those that the corpus lacks keep their vectors."""
     assert fresh.counts is not None
     warn_if_unranked(prior, "it is not known which of them this text favours")
@@ -85,7 +85,7 @@ def on_prior(fresh: Embeddings, prior: Embeddings) -> Embeddings:
     relative_size = fresh.settings["corpus_words"] / counts.sum()
     before = unit_rows(matrix[rows[shared]])
     with single_threaded_blas():
-        after = blend(fresh, shared, before, counts[rows[shared]], relative_size)
+        after = blend(fresh, shared, before, counts[rows[shared]], relative_size, threads)
     matrix[rows] = after * lengths[:, None]
 
     # However small the corpus, its own common words must count as common, as in `embed`.
