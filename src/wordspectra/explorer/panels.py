@@ -10,6 +10,7 @@ from wordspectra.arrays import Floats
 from wordspectra.explorer.takeaway import table_texts
 from wordspectra.explorer.word_index import WordIndex, folded
 from wordspectra.linalg.norms import inverse_lengths
+from wordspectra.linalg.single_search import QUERIES_PER_COPY
 from wordspectra.vectors.embeddings import Embeddings
 from wordspectra.vectors.queries import of_words
 from wordspectra.vectors.suggestions import suggest
@@ -36,9 +37,10 @@ class Panel:
         self.name, self.vectors, self.questions = name, vectors, questions
         self.index = WordIndex(vectors.words)
         self._scales = inverse_lengths(vectors.matrix)
-        # Build the indexes and import the libraries now, so that the first query is quick.
+        # Build the indexes and import the libraries now, so that no query waits for them.
         vectors.rows(vectors.words[:1000])
-        vectors.nearest(np.ones(vectors.dim))
+        for _ in range(QUERIES_PER_COPY):
+            vectors.nearest(np.ones(vectors.dim))
         suggest("word", vectors.vocabulary)
         table_texts({"word": vectors.words[:1]})
 

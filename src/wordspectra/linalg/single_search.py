@@ -15,7 +15,7 @@ from wordspectra.arrays import Floats, Ints
 from wordspectra.linalg.quantizing import LARGEST_CODE, quantized
 from wordspectra.runtime.threads import blocks, ordered_map, single_threaded_blas, thread_count
 
-_QUERIES_PER_COPY = 40  # making the copy costs about as much as this many queries
+QUERIES_PER_COPY = 40  # making the copy costs about as much as this many queries
 _SMALLEST_COPIED = 1 << 20  # values; fewer stay in the processor's cache
 _SMALLEST_SHARE = 1 << 23  # values; fewer are not worth a thread
 _ROUNDING = 1e-4  # of a cosine in float32, generously
@@ -64,7 +64,7 @@ class SingleSearch:
     def _rough_cosines(self, query: Floats, threads: int | None) -> tuple[Floats, float]:
         """The cosine of every row, and how far any may be out, both times some constant."""
         self._queries += 1
-        is_due = self._queries == _QUERIES_PER_COPY and self._matrix.size >= _SMALLEST_COPIED
+        is_due = self._queries == QUERIES_PER_COPY and self._matrix.size >= _SMALLEST_COPIED
         if is_due and _has_8_bit_products():
             self._copy = _EightBitCopy(self._matrix, self._scales, threads)
         if self._copy is not None:
