@@ -5,7 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from wordspectra import WordspectraError, datasets
+from wordspectra import WordspectraError
+from wordspectra.evaluation import datasets
 
 CONTENT = b"cat\tdog\t7.5\n" * 2000
 
