@@ -183,6 +183,9 @@ def test_class_folders_and_imdb_archive(tmp_path):
     for name in ("aclImdb/train", "aclImdb", "imdb.tar.gz", "imdb.zip"):
         assert read_labelled(tmp_path / name, split="train") == PAIRS
     assert read_labelled(tmp_path / "imdb.tar.gz", split="test") == [("other", "pos")]
+    (tmp_path / "cut.tar.gz").write_bytes((tmp_path / "imdb.tar.gz").read_bytes()[:-300])
+    with pytest.raises(WordspectraError, match=r"damaged|cut short"):
+        read_labelled(tmp_path / "cut.tar.gz", split="train")
     with pytest.raises(WordspectraError, match="such as pos/ and neg/"):
         read_labelled(tmp_path / "aclImdb/train/pos")
 

@@ -12,6 +12,7 @@ from sklearn.svm import LinearSVC
 from wordspectra.tasks import iobes
 from wordspectra.tasks.adam import Adam
 from wordspectra.tasks.chain import ChainLoss, viterbi
+from wordspectra.tasks.context import Layout, RecurrentContext
 from wordspectra.tasks.convolution import TILE, WINDOW, MaxConvolution
 from wordspectra.tasks.layers import pick_sparsely
 from wordspectra.tasks.ngrams import Ngrams, fit_weights
@@ -70,6 +71,21 @@ def test_max_convolution_matches_conv1d(seed):
     assert_same_value_and_gradients(
         (ours * outer).sum(), (expected * outer).sum(), [vectors, filters]
     )
+
+
+def test_the_padded_lstms_match_torchs_bidirectional_one_on_each_stretch():
+    random, sentences = np.random.default_rng(0), np.array([0, 3, 40, 70, 72, 372])
+    layout = Layout(sentences, passages=np.array([0, 70, 372]), words=np.arange(372))
+    assert layout.stretches().tolist() == [0, 40, 70, 72, 328, 372]
+    context = RecurrentContext(random)
+    summary = leaf(random, 372, context.summary_width)
+    oracle = torch.nn.LSTM(2 * context.summary_width, context.width // 2, bidirectional=True)
+    forward, backward = (lstm.state_dict() for lstm in context.directions)
+    oracle.load_state_dict(forward | {f"{name}_reverse": backward[name] for name in backward})
+    parts = (summary[a:b].repeat(1, 2) for a, b in pairwise(layout.stretches()))
+    expected = torch.cat([oracle(part)[0] for part in parts])
+    ours, outer = context(summary, layout), leaf(random, *expected.shape)
+    assert_same_value_and_gradients((ours * outer).sum(), (expected * outer).sum(), [summary])
 
 
 def test_adam_matches_torch_for_dense_and_sparse_gradients():

@@ -16,6 +16,8 @@ from tasks.task_data import SEEN, group, labelled, make_vectors, tagged, write_c
 import wordspectra as ws
 from wordspectra.errors import WordspectraWarning
 from wordspectra.formats.container import read_container, write_container
+from wordspectra.tasks.classifier import Classifier
+from wordspectra.tasks.scores import Scores, Tally
 
 MAKERS = {"ner": tagged, "sentiment": labelled}
 VECTORS = make_vectors()
@@ -42,7 +44,6 @@ def test_networks_learn_and_survive_saving(tmp_path, task, network, freeze, dim)
     result = run(task, vectors, network=network, freeze=freeze)
     assert result.score > 90  # on words that training never saw
     assert np.array_equal(result.vectors.matrix, make_vectors(dim).matrix) == freeze
-    assert result.dev_scores[result.epoch - 1] == max(result.dev_scores)
     result.model.save(tmp_path / "model")
     texts = ["plainau Personau Personbv happyau unheard-of plainav Placeau.", "", "?"]
     assert ws.load_model(tmp_path / "model").predict(texts) == result.model.predict(texts)
@@ -66,6 +67,33 @@ def test_the_best_dev_epoch_is_the_one_kept():
     train = [*labelled(9), *[("plainau plainav", "happy")] * 40]
     result = run("sentiment", train=train, dev=wrong, test=wrong, epochs=30)
     assert result.score == max(result.dev_scores) > result.dev_scores[-1]
+
+
+def test_an_early_lead_on_a_held_out_slice_is_kept_only_if_it_is_clear(monkeypatch):
+    def kept(*correct):
+        scores = (Scores(Tally(count, 30, 30), {}) for count in correct)
+        monkeypatch.setattr(Classifier, "evaluate", lambda *_: (next(scores), []))
+        return run("sentiment", test=None, epochs=len(correct)).epoch
+
+    assert (kept(28, 27), kept(28, 20)) == (2, 1)
+
+
+def test_short_texts_are_classed_by_marks_and_parts_of_words():
+    def examples(ending):
+        texts = [text for text, _ in labelled(30, seed=len(ending))]
+        kinds = {"asks": "?", "shouts": "!", "pays": f" refund{ending}"}
+        return [(text + sign, label) for text in texts for label, sign in kinds.items()]
+
+    vectors = make_vectors(settings={"tokenizer": {}})  # whose rules drop punctuation
+    assert run("sentiment", vectors, train=examples("s"), test=examples("ed")).score == 100
+
+
+def test_a_tagger_reads_each_text_alone_whatever_its_length():
+    model = run("ner", network="extended", epochs=3).model
+    texts = [" ".join(tokens) for tokens, _ in tagged(20, seed=3)]
+    texts.append(" ".join(texts * 3).replace(" .", ""))  # one sentence, read in several stretches
+    assert model.predict(texts) == [model.predict(text) for text in texts]
+    assert len(model.predict(texts[-1])) == 120
 
 
 def test_entities_have_character_offsets():

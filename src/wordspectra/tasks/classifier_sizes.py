@@ -38,14 +38,14 @@ _DESIGN_1 = Sizes(weights=(0.5, 0.75))
 _LONG = Sizes(
     filters=256,
     most_dimensions=32,
-    weights=(0.5, 1.25),
+    weights=(0.5, 1.5),
     marks=True,
-    schedule=replace(_SCHEDULE, epochs=2, rate=2e-3, word_rate=0.05),
+    schedule=replace(_SCHEDULE, epochs=2, rate=2e-3, word_rate=0.05, fewest_steps=700),
 )
 _SHORT = Sizes(
     filters=256,
     most_dimensions=100,
-    weights=(0.75, 1),
+    weights=(0.6, 1.2),
     marks=True,
     filter_spread=0.1,
     blanking=0.05,

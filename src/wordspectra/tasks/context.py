@@ -83,7 +83,7 @@ class WindowContext(Affine):
         super().__init__(random, (_WINDOW + 2) * self.summary_width, self.width)
         self.padding = zeros(1, self.summary_width)
 
-    def forward(self, summary: Tensor, layout: Layout) -> Tensor:
+    def forward(self, summary: Tensor, layout: Layout) -> Tensor:  # type: ignore[override]
         seen = [
             layout.windows(summary, self.padding, _WINDOW),
             layout.same_word_means(summary),

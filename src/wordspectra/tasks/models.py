@@ -122,7 +122,8 @@ def load_model(path: PathLike) -> Model:
     """
     require_extra("tasks", "torch")
     container = read_container(Path(path).expanduser(), KIND, VERSION)
-    header, arrays = {"design": 1} | container.header, container.arrays
+    header: dict[str, Any] = {"design": 1} | container.header
+    arrays = container.arrays
     try:
         vectors = Embeddings(
             Vocabulary(PackedWords(arrays["words"].tobytes())),

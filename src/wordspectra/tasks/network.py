@@ -33,6 +33,7 @@ class Schedule:
     rate: float
     word_rate: float
     word_damping: float  # Adam's epsilon for the table: a large one slows the rare words
+    fewest_steps: int = 1000  # a small training set gets more epochs, until Adam has these
 
 
 @dataclass(frozen=True)

@@ -74,10 +74,9 @@ class Tagger(Network[Document, TaggerData]):
         super().__init__(lexicon, blueprint, random)
         self.extended = blueprint.network == "extended"
         self.schedule = _EXTENDED_SCHEDULE if self.extended else _SCHEDULE
-        self.scorers = nn.ModuleList(
-            TagScorer(shape, blueprint, lexicon.vectors.dim, random)
-            for shape in shapes_of(blueprint)
-        )
+        dim = lexicon.vectors.dim
+        self._scorers = [TagScorer(shape, blueprint, dim, random) for shape in shapes_of(blueprint)]
+        self.scorers = nn.ModuleList(self._scorers)
         self._penalties = torch.from_numpy(iobes.penalties(len(blueprint.labels)))
 
     @classmethod
@@ -139,7 +138,7 @@ class Tagger(Network[Document, TaggerData]):
         vectors, tokens, positions = self._inputs(data, batch, noise)
         tags, starts = data.tags[positions], tokens.layout.sentences
 
-        def gradient_of_vectors(job: tuple[Any, Random]) -> Any:
+        def gradient_of_vectors(job: tuple[TagScorer, Random]) -> Any:
             scorer, own_noise = job
             torch.set_num_threads(1)  # the limit holds only for the thread that sets it
             own = vectors.detach().requires_grad_()
@@ -148,8 +147,8 @@ class Tagger(Network[Document, TaggerData]):
             (loss / self.schedule.batch_tokens).backward()
             return own.grad
 
-        count = len(self.scorers)
-        jobs = zip(self.scorers, noise.spawn(count) if count > 1 else [noise], strict=True)
+        count = len(self._scorers)
+        jobs = zip(self._scorers, noise.spawn(count) if count > 1 else [noise], strict=True)
         vectors.backward(sum(ordered_map(gradient_of_vectors, jobs, min(count, self.threads))))
 
     def _inputs(
@@ -190,12 +189,12 @@ class Tagger(Network[Document, TaggerData]):
 
     @torch.no_grad()
     def _find(self, data: TaggerData) -> list[Mention]:
-        transitions = sum((scorer.transitions for scorer in self.scorers), self._penalties).numpy()
+        transitions = sum((scorer.transitions for scorer in self._scorers), self._penalties).numpy()
         tags = np.zeros_like(data.tags)
         for batch in self.batches(data):
             vectors, tokens, positions = self._inputs(data, batch, None)
-            scores = sum(scorer(vectors, tokens, None).numpy() for scorer in self.scorers)
-            tags[positions] = viterbi(scores, transitions, tokens.layout.sentences)
+            scores = torch.stack([scorer(vectors, tokens, None) for scorer in self._scorers])
+            tags[positions] = viterbi(scores.sum(0).numpy(), transitions, tokens.layout.sentences)
         return iobes.mentions_in(tags, self.blueprint.labels)
 
 

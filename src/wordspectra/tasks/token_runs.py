@@ -36,7 +36,9 @@ class TokenRuns:
     @classmethod
     def split(cls, texts: Sequence[str]) -> "TokenRuns":
         """The texts as `str.split` cuts them, with no Python call for each token."""
-        table, ids, lengths = StringTable(), [np.empty(0, np.int32)], [np.empty(0, np.int64)]
+        table = StringTable()
+        ids: list[Ints] = [np.empty(0, np.int32)]
+        lengths = ids.copy()
         for block in blocks(len(texts), _BLOCK_TEXTS):
             plain = (text if text.isascii() else " ".join(text.split()) for text in texts[block])
             lines = Strings.of(text.encode("utf-8", "surrogatepass") for text in plain)

@@ -197,7 +197,10 @@ def tune_on(
             net, train_data = architecture.prepare(lexicon, train, network, freeze, random, threads)
             net.threads = threads
             dev_data = net.encode(dev)
-        epoch, dev_scores = fit(net, train_data, dev_data, epochs, random)
+        is_slice = sets.dev is None and dev is not train
+        # An early epoch that leads on a small slice by under its standard error is seldom better.
+        tolerance = 50 / len(dev) ** 0.5 if is_slice and network == "extended" else 0
+        epoch, dev_scores = fit(net, train_data, dev_data, epochs, random, tolerance)
         scores = None
         predictions: list[Any] = []
         if sets.test is not None:
