@@ -23,7 +23,7 @@ def novels(tmp_path):
 
 def test_passages_are_verbatim_and_can_be_cited(novels):
     found = ws.concordance(novels, "railway_station", window=2, by="year")
-    assert (found.word, found.count, found.documents) == ("railway_station", 2, 2)
+    assert (found.word, found.count, found.documents) == ("railway station", 2, 2)
     early, late = found.passages
     assert early.text == "four, the Railway\u00a0Station; five six"
     assert early.marked == "... four, the [Railway Station]; five six ..."

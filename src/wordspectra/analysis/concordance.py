@@ -148,7 +148,7 @@ def concordance(
     quoted = list(map(Passage.of, quote(corpus, places, window)))
     uses = np.bincount(documents, minlength=corpus.document_count)
     return Concordance(
-        found.name, quoted, by, values, uses, document_lengths(corpus), Sources.of(corpus)
+        " ".join(found.phrase), quoted, by, values, uses, document_lengths(corpus), Sources.of(corpus)
     )
 
 

@@ -20,6 +20,7 @@ from wordspectra.corpus.shards import Shard
 from wordspectra.counting.cooccurrences import shards_with_halos
 from wordspectra.counting.draws import BREAK
 from wordspectra.counting.occurrences import tokens_with_halos
+from wordspectra.counting.sequences import JOINER
 from wordspectra.counting.window import Window
 from wordspectra.errors import require_at_least
 from wordspectra.options import Options, Text, takes_options
@@ -129,9 +130,9 @@ def why(
         times = map(sum, by_shard.values())
         usages.append(list(map(Usage, times, lifts, (found[name] for name in names))))
     contexts = list(map(SharedContext, names, (scores[best] / scores.sum()).tolist(), *usages))
-    first, second = targets
+    a, b = (JOINER.join(target.phrase) for target in targets)
     return Evidence(
-        first.name, second.name, first.uses, second.uses, width, contexts, Sources.of(quoted)
+        a, b, targets[0].uses, targets[1].uses, width, contexts, Sources.of(quoted)
     )
 
 

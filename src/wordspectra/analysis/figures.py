@@ -26,7 +26,7 @@ _NEIGHBORS = 8
 # Okabe and Ito's colours. Each has a marker too, for print in grey.
 _COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "oDs^vPX"
-_MOST_TICKS = 30
+_LONGEST_LABEL = _MOST_TICKS = 30
 
 
 class Labels(TypedDict, total=False):
@@ -62,7 +62,7 @@ def draw_courses(
 
 
 def _annotate_use(panel: Any, row: int, use: "GroupUse") -> None:
-    near = textwrap.shorten(", ".join(map(_label, use.neighbors)), 52, placeholder="").rstrip(",")
+    near = _listed(use.neighbors, 52, "")
     uses = f"{counted(use.uses, 'use')} in {counted(use.documents, 'document')}"
     beside = {"xycoords": panel.get_yaxis_transform(), "textcoords": "offset points"}
     panel.annotate(near, (1, row), (8, 1), style="italic", fontsize=8, **beside)
@@ -89,7 +89,7 @@ def draw_pair(
             label = f"{names[number]} ({entry.counts[number]:,} uses)"
             left.plot(cosines, rows, label=label, **_series(number))
         _name_rows(left, list(map(_label, words)))
-        left.set_xlabel(f"cosine with {_label(entry.word)}")
+        left.set_xlabel(f"cosine with {_label(entry.word)} (no mark: too few uses)")
 
         for flagged, color in ((False, "0.8"), (True, "0.45")):
             others = [other for other in comparison.words if other.flagged == flagged]
@@ -125,7 +125,7 @@ def draw_axis(axis: "Axis", path: PathLike, labels: Labels) -> None:
         panel.axvline(0, color="0.4", linewidth=0.7, zorder=1)
         if second := sum(word in axis.against for word in words):
             panel.axhline(len(words) - second - 0.5, color="0.4", linewidth=0.7, linestyle="--")
-        first, last = (_label(", ".join(pole), longest=40) for pole in axis.poles)
+        first, last = (_listed(pole, 44, "...") for pole in axis.poles)
         panel.set_title(f"← {first}", loc="left", fontsize=8)
         panel.set_title(f"{last} →", loc="right", fontsize=8)
         panel.set_xlabel("difference of mean cosines, with 95% interval")
@@ -163,7 +163,7 @@ def draw_contexts(evidence: "Evidence", path: PathLike, labels: Labels) -> None:
         panel = figure.subplots()
         for number, name in enumerate(names):
             lifts = [(context.a, context.b)[number].lift for context in evidence.contexts]
-            panel.plot(lifts, range(len(lifts)), label=f"near {name}", **_series(number))
+            panel.plot(lifts, np.arange(len(lifts)) + 0.3 * number - 0.15, label=f"near {name}", **_series(number))
         _name_rows(panel, [_label(context.word) for context in evidence.contexts])
         panel.set(xscale="log", xlim=(1, None), xlabel="times as often as by chance")
         panel.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
@@ -223,7 +223,13 @@ def _verdict(entry: "WordChange") -> str:
     )
 
 
-def _label(text: str, longest: int = 30) -> str:
+def _listed(words: list[str], longest: int, more: str) -> str:
+    """As many whole words as fit."""
+    text = ", ".join(map(_label, words))
+    return textwrap.shorten(text, longest, placeholder=f" {more}").strip(", ")
+
+
+def _label(text: str) -> str:
     """Control codes cannot be drawn, and would make an SVG file unreadable."""
     text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    return text if len(text) <= longest else f"{text[: longest - 3]}..."
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 3]}..."

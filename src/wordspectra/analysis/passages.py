@@ -92,10 +92,6 @@ class Found(NamedTuple):
     starts: Sequence[Ints]
 
     @property
-    def name(self) -> str:
-        return "_".join(self.phrase)
-
-    @property
     def uses(self) -> int:
         return sum(map(len, self.starts))
 
