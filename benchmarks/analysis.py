@@ -17,8 +17,8 @@ from scipy.stats import spearmanr
 
 import wordspectra as ws
 from wordspectra.analysis.comparison import estimate_changes
-from wordspectra.analysis.measurements import Study
-from wordspectra.analysis.significance import false_discovery_rates
+from wordspectra.analysis.estimation.significance import false_discovery_rates
+from wordspectra.analysis.sampling.measurements import Study
 from wordspectra.corpus.tally import tally_words
 from wordspectra.tokens import Tokenizer
 

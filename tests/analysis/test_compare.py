@@ -1,6 +1,7 @@
 import json
 import random
 from collections import Counter
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -274,6 +275,12 @@ def test_a_comparison_in_format_version_1_gives_the_answers_that_it_gave():
     result = ws.compare(Path(__file__).parents[1] / "stored" / "comparison-1.safetensors")
     assert (result.by, result.unit, len(result.flagged)) == ("year", "author", 4)
     first, late = result.words[0], result.course("sipin")[2]
-    assert (first.word, first.split, first.counts) == ("sipin", "1950 against the rest", (311, 326, 319))
-    assert (first.change, first.fdr, late.low) == pytest.approx((0.90587, 5.49e-6, 0.88928), rel=1e-4)
+    assert (first.word, first.split, first.counts) == (
+        "sipin",
+        "1950 against the rest",
+        (311, 326, 319),
+    )
+    assert (first.change, first.fdr, late.low) == pytest.approx(
+        (0.90587, 5.49e-6, 0.88928), rel=1e-4
+    )
     assert late.neighbors == ["tobes", "zufis", "bopas", "fotas", "rapon"]

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.stats import false_discovery_control, ttest_ind
 
-from wordspectra.analysis.alignment import Alignment
-from wordspectra.analysis.association import GroupMeans
-from wordspectra.analysis.change import ChangeEstimator, Estimates, splits_of
-from wordspectra.analysis.contexts import Uses
-from wordspectra.analysis.significance import false_discovery_rates
+from wordspectra.analysis.estimation.association import GroupMeans
+from wordspectra.analysis.estimation.change import ChangeEstimator, Estimates, splits_of
+from wordspectra.analysis.estimation.significance import false_discovery_rates
+from wordspectra.analysis.sampling.alignment import Alignment
+from wordspectra.analysis.sampling.contexts import Uses
 
 DIM = 16
 

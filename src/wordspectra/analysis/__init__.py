@@ -1,1 +1,1 @@
-"""Evidence from corpora: why two words are close, and which words changed."""
+"""Questions about a corpus: `concordance`, `why`, `compare` and `axis`."""

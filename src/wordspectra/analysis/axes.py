@@ -9,9 +9,9 @@ import numpy as np
 
 from wordspectra.analysis import defaults
 from wordspectra.analysis.arguments import lone_file, refuse_settled, word_list
-from wordspectra.analysis.groups import Bins
 from wordspectra.analysis.placing import Placer
-from wordspectra.analysis.positions import Axis
+from wordspectra.analysis.reports.positions import Axis
+from wordspectra.analysis.sampling.groups import Bins
 from wordspectra.errors import WordspectraError
 from wordspectra.formats.container import container_kind, is_container
 from wordspectra.formats.text.textfile import ENCODING
@@ -21,7 +21,7 @@ from wordspectra.runtime.progress import showing_progress
 from wordspectra.vectors.embeddings import Embeddings, load
 
 if TYPE_CHECKING:
-    from wordspectra.analysis.measurements import Study
+    from wordspectra.analysis.sampling.measurements import Study
 
 Words = str | Iterable[str]
 _ROWS_TO_RECOGNISE = 20
@@ -89,7 +89,7 @@ def axis(
             refuse_settled("vectors, which have no documents", **shape, **options)
             return Placer(vectors, None).place(typed)
 
-        from wordspectra.analysis.measurements import Study  # these load Numba
+        from wordspectra.analysis.sampling.measurements import Study  # these load Numba
         from wordspectra.analysis.study import study
 
         if isinstance(corpus, Study):

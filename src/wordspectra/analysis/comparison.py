@@ -8,12 +8,12 @@ import numpy as np
 
 from wordspectra.analysis import defaults
 from wordspectra.analysis.arguments import lone_file, refuse_settled
-from wordspectra.analysis.change import ChangeEstimator, Estimates, splits_of
-from wordspectra.analysis.comparison_file import KIND, read_comparison
-from wordspectra.analysis.groups import Bins, Group, Grouping
-from wordspectra.analysis.measurements import Study
-from wordspectra.analysis.ranking import Comparison
-from wordspectra.analysis.significance import FEWEST_SAMPLES
+from wordspectra.analysis.estimation.change import ChangeEstimator, Estimates, splits_of
+from wordspectra.analysis.estimation.significance import FEWEST_SAMPLES
+from wordspectra.analysis.reports.comparison_file import KIND, read_comparison
+from wordspectra.analysis.reports.ranking import Comparison
+from wordspectra.analysis.sampling.groups import Bins, Group, Grouping
+from wordspectra.analysis.sampling.measurements import Study
 from wordspectra.analysis.study import Space, study, study_groups
 from wordspectra.arrays import Flags
 from wordspectra.corpus.encoded import Corpus

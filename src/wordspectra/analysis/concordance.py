@@ -6,10 +6,10 @@ from typing import Any, Unpack
 import numpy as np
 
 from wordspectra.analysis import defaults
-from wordspectra.analysis.figures import Labels, draw_rates
 from wordspectra.analysis.passages import Passage, evenly, find
+from wordspectra.analysis.reports.figures import Labels, draw_rates
 from wordspectra.analysis.results import Result, Sources, Table, columns_of, counted
-from wordspectra.analysis.samples import document_lengths
+from wordspectra.analysis.sampling.samples import document_lengths
 from wordspectra.arrays import Ints
 from wordspectra.corpus.pieces import Value
 from wordspectra.corpus.quoting import quote
@@ -148,7 +148,13 @@ def concordance(
     quoted = list(map(Passage.of, quote(corpus, places, window)))
     uses = np.bincount(documents, minlength=corpus.document_count)
     return Concordance(
-        " ".join(found.phrase), quoted, by, values, uses, document_lengths(corpus), Sources.of(corpus)
+        " ".join(found.phrase),
+        quoted,
+        by,
+        values,
+        uses,
+        document_lengths(corpus),
+        Sources.of(corpus),
     )
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple, Unpack
 import numpy as np
 
 from wordspectra.analysis import defaults
-from wordspectra.analysis.findings import Evidence, SharedContext, Usage
 from wordspectra.analysis.passages import Found, Passage, evenly, find
+from wordspectra.analysis.reports.findings import Evidence, SharedContext, Usage
 from wordspectra.analysis.results import Sources
 from wordspectra.arrays import Bytes, Ints
 from wordspectra.corpus.encoded import Corpus
@@ -131,9 +131,7 @@ def why(
         usages.append(list(map(Usage, times, lifts, (found[name] for name in names))))
     contexts = list(map(SharedContext, names, (scores[best] / scores.sum()).tolist(), *usages))
     a, b = (JOINER.join(target.phrase) for target in targets)
-    return Evidence(
-        a, b, targets[0].uses, targets[1].uses, width, contexts, Sources.of(quoted)
-    )
+    return Evidence(a, b, targets[0].uses, targets[1].uses, width, contexts, Sources.of(quoted))
 
 
 def _neighborhoods(

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordspectra.analysis.association import Cosines, GroupMeans, effect_size
-from wordspectra.analysis.positions import Axis, Difference, Effect, Position
+from wordspectra.analysis.estimation.association import Cosines, GroupMeans, effect_size
+from wordspectra.analysis.estimation.significance import FEWEST_SAMPLES, false_discovery_rates
+from wordspectra.analysis.reports.positions import Axis, Difference, Effect, Position
 from wordspectra.analysis.results import Sources
-from wordspectra.analysis.significance import FEWEST_SAMPLES, false_discovery_rates
 from wordspectra.arrays import Flags, Floats, Ints
 from wordspectra.errors import WordspectraError, warn
 from wordspectra.runtime.threads import blocks
@@ -18,7 +18,7 @@ from wordspectra.vectors.neighbor_lists import did_you_mean
 from wordspectra.vectors.suggestions import UnknownWordError, suggest
 
 if TYPE_CHECKING:
-    from wordspectra.analysis.measurements import Study
+    from wordspectra.analysis.sampling.measurements import Study
 
 _WORDS_AT_ONCE = 64
 

@@ -7,13 +7,13 @@ from typing import Unpack
 import numpy as np
 
 from wordspectra.analysis import defaults
-from wordspectra.analysis.alignment import align
-from wordspectra.analysis.contexts import ContextAverager, count_uses
-from wordspectra.analysis.groups import Bins, Grouping, GroupSize, bin_edges, divide
-from wordspectra.analysis.measurements import Study
+from wordspectra.analysis.estimation.significance import FEWEST_SAMPLES
 from wordspectra.analysis.results import Sources
-from wordspectra.analysis.samples import Samples, cut_samples, document_ranks
-from wordspectra.analysis.significance import FEWEST_SAMPLES
+from wordspectra.analysis.sampling.alignment import align
+from wordspectra.analysis.sampling.contexts import ContextAverager, count_uses
+from wordspectra.analysis.sampling.groups import Bins, Grouping, GroupSize, bin_edges, divide
+from wordspectra.analysis.sampling.measurements import Study
+from wordspectra.analysis.sampling.samples import Samples, cut_samples, document_ranks
 from wordspectra.arrays import Flags
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import Strings, StringTable

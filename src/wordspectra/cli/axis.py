@@ -49,7 +49,7 @@ def run(
         How many words count as context, on each side.
     """
     from wordspectra.analysis.axes import axis
-    from wordspectra.analysis.positions import Axis
+    from wordspectra.analysis.reports.positions import Axis
 
     paths = 1 + len(list(takewhile(_is_file_name, corpus_and_words[1:])))
     count = max(len(corpus_and_words) - paths, 1)

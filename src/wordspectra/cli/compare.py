@@ -55,8 +55,8 @@ def run(
         How many words count as context, on each side.
     """
     from wordspectra.analysis.comparison import compare
-    from wordspectra.analysis.comparison_file import KIND, is_comparison_name
-    from wordspectra.analysis.ranking import Comparison
+    from wordspectra.analysis.reports.comparison_file import KIND, is_comparison_name
+    from wordspectra.analysis.reports.ranking import Comparison
     from wordspectra.formats.container import stored_kind
     from wordspectra.formats.vectors.files import vectors_kind
 

@@ -31,7 +31,7 @@ def run(
         How many words count as context, on each side.
     """
     from wordspectra.analysis.evidence import why
-    from wordspectra.analysis.findings import Evidence
+    from wordspectra.analysis.reports.findings import Evidence
 
     corpus, (a, b) = split_words(corpus_and_words, 2, "two words, as in: why corpus.txt tea coffee")
     results.check(Evidence.TABLE, [*corpus, reading.get("metadata")])

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from wordspectra.analysis.alignment import Alignment, Block
-from wordspectra.analysis.contexts import Uses
-from wordspectra.analysis.significance import FEWEST_SAMPLES, margins, welch_freedom
+from wordspectra.analysis.estimation.significance import FEWEST_SAMPLES, margins, welch_freedom
+from wordspectra.analysis.sampling.alignment import Alignment, Block
+from wordspectra.analysis.sampling.contexts import Uses
 from wordspectra.arrays import Flags, Floats, Ints
 
 _BATCH_VALUES = 1 << 19

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Unpack
 
-from wordspectra.analysis.figures import Labels, draw_contexts
 from wordspectra.analysis.passages import Passage
+from wordspectra.analysis.reports.figures import Labels, draw_contexts
 from wordspectra.analysis.results import Result, Sources, Table, columns_of, counted
 from wordspectra.formats.results import table_kind
 from wordspectra.runtime.outputs import PathLike

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Unpack
 
-from wordspectra.analysis.figures import Labels, draw_axis
-from wordspectra.analysis.groups import GroupSize
+from wordspectra.analysis.reports.figures import Labels, draw_axis
 from wordspectra.analysis.results import (
     Result,
     Sources,
@@ -16,6 +15,7 @@ from wordspectra.analysis.results import (
     interval_text,
     rounded,
 )
+from wordspectra.analysis.sampling.groups import GroupSize
 from wordspectra.formats.results import table_kind
 from wordspectra.runtime.outputs import PathLike
 from wordspectra.vectors.neighbor_lists import html_table

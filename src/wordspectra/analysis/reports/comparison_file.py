@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordspectra.analysis.change import Estimates
-from wordspectra.analysis.groups import Group
+from wordspectra.analysis.estimation.change import Estimates
 from wordspectra.analysis.results import Sources
+from wordspectra.analysis.sampling.groups import Group
 from wordspectra.formats.container import grouped, read_container, write_container
 from wordspectra.formats.stored_arrays import damaged
 from wordspectra.runtime.outputs import PathLike
@@ -15,7 +15,7 @@ from wordspectra.vectors.embeddings import Embeddings
 from wordspectra.vectors.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from wordspectra.analysis.ranking import Comparison
+    from wordspectra.analysis.reports.ranking import Comparison
 
 KIND = "comparison"
 FORMAT_VERSION = 1

@@ -17,9 +17,9 @@ from wordspectra.runtime.outputs import PathLike
 
 if TYPE_CHECKING:
     from wordspectra.analysis.concordance import Concordance
-    from wordspectra.analysis.findings import Evidence
-    from wordspectra.analysis.positions import Axis
-    from wordspectra.analysis.ranking import Comparison, GroupUse, WordChange
+    from wordspectra.analysis.reports.findings import Evidence
+    from wordspectra.analysis.reports.positions import Axis
+    from wordspectra.analysis.reports.ranking import Comparison, GroupUse, WordChange
 
 _WIDTH, _TALLEST = 6.5, 40  # inches
 _NEIGHBORS = 8
@@ -163,7 +163,12 @@ def draw_contexts(evidence: "Evidence", path: PathLike, labels: Labels) -> None:
         panel = figure.subplots()
         for number, name in enumerate(names):
             lifts = [(context.a, context.b)[number].lift for context in evidence.contexts]
-            panel.plot(lifts, np.arange(len(lifts)) + 0.3 * number - 0.15, label=f"near {name}", **_series(number))
+            panel.plot(
+                lifts,
+                np.arange(len(lifts)) + 0.3 * number - 0.15,
+                label=f"near {name}",
+                **_series(number),
+            )
         _name_rows(panel, [_label(context.word) for context in evidence.contexts])
         panel.set(xscale="log", xlim=(1, None), xlabel="times as often as by chance")
         panel.xaxis.set_major_locator(LogLocator(subs=(1, 3)))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr
 
-from wordspectra.analysis.significance import margins, welch_freedom
+from wordspectra.analysis.estimation.significance import margins, welch_freedom
 from wordspectra.arrays import Flags, Floats, Ints
 
 _MOST_PARTITIONS = 20_000

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from wordspectra.analysis.arguments import word_list
-from wordspectra.analysis.change import Estimates
-from wordspectra.analysis.comparison_file import is_comparison_name, write_comparison
-from wordspectra.analysis.comparison_tables import (
+from wordspectra.analysis.estimation.change import Estimates
+from wordspectra.analysis.estimation.significance import FEWEST_SAMPLES, false_discovery_rates
+from wordspectra.analysis.reports.comparison_file import is_comparison_name, write_comparison
+from wordspectra.analysis.reports.comparison_tables import (
     heading,
     json_entries,
     summary,
     text_rows,
     tidy_table,
 )
-from wordspectra.analysis.figures import Labels, draw_courses, draw_pair
-from wordspectra.analysis.groups import Group
+from wordspectra.analysis.reports.figures import Labels, draw_courses, draw_pair
 from wordspectra.analysis.results import (
     Result,
     Sources,
@@ -28,7 +28,7 @@ from wordspectra.analysis.results import (
     aligned,
     counted,
 )
-from wordspectra.analysis.significance import FEWEST_SAMPLES, false_discovery_rates
+from wordspectra.analysis.sampling.groups import Group
 from wordspectra.arrays import Ints
 from wordspectra.formats.results import table_kind
 from wordspectra.options import Strings

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from wordspectra.analysis.alignment import Alignment, Block, word_means
-from wordspectra.analysis.contexts import Uses
-from wordspectra.analysis.groups import GroupSize
 from wordspectra.analysis.results import Sources
+from wordspectra.analysis.sampling.alignment import Alignment, Block, word_means
+from wordspectra.analysis.sampling.contexts import Uses
+from wordspectra.analysis.sampling.groups import GroupSize
 from wordspectra.arrays import Floats, Ints
 from wordspectra.runtime.threads import single_threaded_blas
 from wordspectra.runtime.workers import Handle, Workers

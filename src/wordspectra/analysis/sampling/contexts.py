@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordspectra.analysis.samples import Samples
+from wordspectra.analysis.sampling.samples import Samples
 from wordspectra.arrays import Array, Floats, Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import StringTable

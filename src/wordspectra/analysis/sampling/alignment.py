@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordspectra.analysis.contexts import Uses
+from wordspectra.analysis.sampling.contexts import Uses
 from wordspectra.arrays import Floats, Ints
 from wordspectra.errors import WordspectraError
 

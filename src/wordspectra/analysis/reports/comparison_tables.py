@@ -7,7 +7,7 @@ from wordspectra.analysis.defaults import GROUP_ROWS
 from wordspectra.analysis.results import Table, chance_text, columns_of, interval_text, rounded
 
 if TYPE_CHECKING:
-    from wordspectra.analysis.ranking import Comparison, WordChange
+    from wordspectra.analysis.reports.ranking import Comparison, WordChange
 
 _COLUMNS = ("word", "change", "95% interval", "FDR", "uses", "documents", "neighbours")
 _WORD_COLUMNS = ("word", "flagged", "change", "low", "high", "fdr", "split")

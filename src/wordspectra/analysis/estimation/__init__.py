@@ -1,0 +1,1 @@
+"""From those vectors to changes and scores, with their intervals and tests."""

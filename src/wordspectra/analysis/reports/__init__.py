@@ -1,0 +1,1 @@
+"""The results of why, compare and axis: their tables, figures and files."""

@@ -1,0 +1,1 @@
+"""From a corpus to each word's vector in each independent sample of its groups."""
