@@ -23,9 +23,8 @@ from wordspectra.vectors.vocabulary import Vocabulary
 
 _SIDE_CONTEXTS = 10_000
 _SIDES_DIM = 0.6  # of the result's
-_SIDES_USES = 2000  # a commoner word is subsampled
+_SIDES_USES = 6000  # a commoner word is subsampled
 _SIDES_EXPONENT = 0.72
-_AMPLE_WORDS, _MOST_DECADES = 63_000_000, 1.5
 
 
 class _Balance(NamedTuple):
@@ -33,17 +32,20 @@ class _Balance(NamedTuple):
     sides_weight: float
     spelling_strength: float
     exponent: float
+    exponent_without_spelling: float
+
+
+# With less text the last components are noisier, and a word gains more from its relatives.
+_BY_CORPUS_WORDS = {
+    1_500_000: _Balance(0.65, 0.65, 2.2, 0.35, 0.9),
+    6_000_000: _Balance(0.48, 0.72, 2.0, 0.07, 0.65),
+    60_000_000: _Balance(0.13, 0.86, 1.5, 0.15, 0.25),
+}
 
 
 def _balance(corpus_words: int) -> _Balance:
-    """With less text the last components are noisier, and a word gains more from its relatives."""
-    decades = float(np.clip(np.log10(_AMPLE_WORDS / corpus_words), 0, _MOST_DECADES))
-    return _Balance(
-        wide_exponent=0.13 + 0.34 * decades,
-        sides_weight=0.86 - 0.14 * decades,
-        spelling_strength=1.5 + 0.45 * decades,
-        exponent=0.18 - 0.11 * decades,
-    )
+    sizes, columns = np.log(list(_BY_CORPUS_WORDS)), zip(*_BY_CORPUS_WORDS.values(), strict=True)
+    return _Balance(*(float(np.interp(np.log(corpus_words), sizes, each)) for each in columns))
 
 
 class Fading(NamedTuple):
@@ -171,7 +173,6 @@ def train_spectra(
 ) -> Trained:
     workers, counts = corpus.workers, np.asarray(words.counts)
     balance = _balance(corpus.word_count)
-    exponent = round(balance.exponent, 2) if exponent is None else exponent
     for_wide, for_sides, for_spelling = held_bytes(len(words), window.contexts, dim)
     window = spectra_window(window, corpus.word_count)
     if corpus.unordered:
@@ -182,7 +183,7 @@ def train_spectra(
     reserve(for_wide)
     fit, matrix = fit_spectra(wide, dim=dim, exponent=balance.wide_exponent)
     fits, parts = [(window, fit)], [matrix]
-    measured: dict[str, object] = {"cells": wide.cell_count, "exponent": exponent}
+    measured: dict[str, object] = {"cells": wide.cell_count}
     del wide
     reserve(for_sides)
     contexts = min(window.contexts, _SIDE_CONTEXTS)
@@ -210,11 +211,13 @@ def train_spectra(
         if spelling:
             weights = balance.spelling_strength, _SPELLING_RELIANCE.at(counts)
             table, measured["spelling"] = add_spelling(matrix, words, *weights, workers.threads)
+        if exponent is None:
+            exponent = round(balance.exponent if table else balance.exponent_without_spelling, 2)
         whitening, shift = combining.principal_map([matrix], dim, exponent, workers.threads)
         combining.apply_map([matrix], whitening, shift, matrix, workers.threads)
         axes, offset = axes @ whitening, offset @ whitening + shift
     conjunctions = find_conjunctions(corpus, words) if ordered else ()
-    measured |= {"ordered": ordered, "conjunctions": words.at(conjunctions)}
+    measured |= {"exponent": exponent, "ordered": ordered, "conjunctions": words.at(conjunctions)}
     partners = Window(contexts=window.contexts, across=conjunctions) if conjunctions else None
     model = Spectra(
         fits, axes, offset, _SPELLING_RELIANCE, partners, _PARTNERS_WEIGHT, _PARTNERS_PRIOR

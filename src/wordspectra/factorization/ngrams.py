@@ -60,6 +60,9 @@ def add_spelling(
         if not strength:
             return None, measured
         table, scales = np.empty((len(keys), dim), np.int8), np.empty(dim, np.float32)
+        # A word with no n-grams stands for itself, and so keeps its weight beside the others.
+        unspelt = np.flatnonzero(np.diff(features.starts) == 0)
+        matrix[unspelt] *= 1 + strength * reliance[unspelt, None]
 
         def blend(part: slice) -> int:
             width = part.stop - part.start

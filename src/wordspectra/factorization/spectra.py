@@ -34,7 +34,7 @@ _DRAWN_WORDS, _MOST_DRAWS = 20_000_000, 8
 _POWER = 0.45
 _SHIFT = 2.5
 # How many words each pass fits.
-_PASSES = (3_000,) * 7 + (12_000,) * 3 + (30_000, None)
+_PASSES = (3_000,) * 6 + (12_000,) * 4 + (30_000, 30_000, None)
 _SIDED_PASSES = (2_000,) * 6 + (5_000, 5_000, None)
 _COLD_PASSES = 3  # a random start is no guide, so these begin at zero
 _OVERSHOOT = 0.3
@@ -96,7 +96,8 @@ def draws_for(corpus_words: int) -> int:
 def spectra_window(window: Window, corpus_words: int) -> Window:
     """The window that this method needs, as wide as the given one."""
     draws = draws_for(corpus_words)
-    return replace(window, before=window.after, tapered=True, subsample=_SUBSAMPLE, draws=draws)
+    rate = _SUBSAMPLE * (2 if draws == _MOST_DRAWS else 1)
+    return replace(window, before=window.after, tapered=True, subsample=rate, draws=draws)
 
 
 def fit_bytes(contexts: int, dim: int) -> int:
