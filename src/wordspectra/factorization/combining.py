@@ -18,24 +18,6 @@ from wordspectra.runtime.threads import blocks, ordered_map
 
 _BLOCK_ROWS = 2048
 _AXES_WORDS = 50_000
-_FEWEST_ORDERED = 0.5
-_ORDER_BLOCKS = 2
-
-
-def order_matters(sided: Cooccurrences) -> bool:
-    """Whether the commonest words have other words before them than after, as in a language."""
-    calls = [(block, sided.shape[1]) for block in sided.blocks[:_ORDER_BLOCKS]]
-    excess, most = np.sum(list(sided.workers.fetch(_asymmetry, calls)), axis=0)
-    return bool(excess > _FEWEST_ORDERED * most)
-
-
-def _asymmetry(block: CountRows, width: int) -> tuple[float, float]:
-    """Chi-squared between the two sides, less what chance gives; and the most that it could be."""
-    starts, columns, counts = block.expanded(np.float64)
-    rows = np.repeat(np.arange(len(block.totals)), np.diff(starts))
-    _, pairs = np.unique(rows // 2 * width + columns // 2, return_inverse=True)
-    sums, gaps = np.bincount(pairs, counts), np.bincount(pairs, np.where(rows % 2, counts, -counts))
-    return (gaps**2 / sums - 1).sum(), (sums - 1).sum()
 
 
 def for_rows(function: Callable[[slice], None], height: int, threads: int) -> None:

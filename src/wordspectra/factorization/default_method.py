@@ -31,15 +31,17 @@ class _Balance(NamedTuple):
     wide_exponent: float
     sides_weight: float
     spelling_strength: float
+    partners_weight: float
     exponent: float
     exponent_without_spelling: float
 
 
 # With less text the last components are noisier, and a word gains more from its relatives.
 _BY_CORPUS_WORDS = {
-    1_500_000: _Balance(0.65, 0.65, 2.2, 0.35, 0.9),
-    6_000_000: _Balance(0.48, 0.72, 2.0, 0.07, 0.65),
-    60_000_000: _Balance(0.13, 0.86, 1.5, 0.15, 0.25),
+    1_500_000: _Balance(0.65, 0.65, 2.3, 0.0, 0.3, 1.0),
+    6_000_000: _Balance(0.48, 0.7, 2.4, 0.0, 0.0, 0.65),
+    15_000_000: _Balance(0.35, 0.76, 1.8, 0.35, 0.06, 0.5),
+    60_000_000: _Balance(0.13, 0.86, 1.5, 0.5, 0.13, 0.25),
 }
 
 
@@ -60,7 +62,7 @@ class Fading(NamedTuple):
 
 
 _SPELLING_RELIANCE = Fading(1, 2000, 0.1)
-_PARTNERS_WEIGHT, _PARTNERS_PRIOR = Fading(0.5, 1500, 0.4), 3.0
+_PARTNERS_WEIGHT, _PARTNERS_PRIOR = Fading(1, 1500, 0.4), 3.0
 
 
 @dataclass(frozen=True)
@@ -189,15 +191,14 @@ def train_spectra(
     contexts = min(window.contexts, _SIDE_CONTEXTS)
     rate = _SIDES_USES / corpus.word_count
     narrow = Window(1, 1, contexts, subsample=rate, sided=True)
-    sided = None if corpus.unordered else count(corpus, words, narrow)
-    ordered = sided is not None and combining.order_matters(sided)
-    if sided and ordered:
-        sides_dim = min(_sides_dim(dim), 2 * contexts)
-        fit, sides = fit_spectra(sided, dim=sides_dim, exponent=_SIDES_EXPONENT)
-        fits, parts = [*fits, (narrow, fit)], [*parts, sides]
+    if not corpus.unordered:
+        sided = count(corpus, words, narrow)
+        fit, sides = fit_spectra(
+            sided, dim=min(_sides_dim(dim), contexts), exponent=_SIDES_EXPONENT
+        )
         sides *= balance.sides_weight
-        del sides
-    del sided
+        fits, parts = [*fits, (narrow, fit)], [*parts, sides]
+        del sided, sides
     placed = _have_contexts(parts)
 
     with single_threaded_blas():
@@ -216,11 +217,19 @@ def train_spectra(
         whitening, shift = combining.principal_map([matrix], dim, exponent, workers.threads)
         combining.apply_map([matrix], whitening, shift, matrix, workers.threads)
         axes, offset = axes @ whitening, offset @ whitening + shift
-    conjunctions = find_conjunctions(corpus, words) if ordered else ()
-    measured |= {"exponent": exponent, "ordered": ordered, "conjunctions": words.at(conjunctions)}
+    conjunctions = (
+        find_conjunctions(corpus, words) if balance.partners_weight and len(fits) > 1 else ()
+    )
+    measured |= {"exponent": exponent, "conjunctions": words.at(conjunctions)}
     partners = Window(contexts=window.contexts, across=conjunctions) if conjunctions else None
     model = Spectra(
-        fits, axes, offset, _SPELLING_RELIANCE, partners, _PARTNERS_WEIGHT, _PARTNERS_PRIOR
+        fits,
+        axes,
+        offset,
+        _SPELLING_RELIANCE,
+        partners,
+        _PARTNERS_WEIGHT._replace(weight=balance.partners_weight),
+        _PARTNERS_PRIOR,
     )
     model.finish(matrix, corpus, words, matrix, None)
     return Trained(matrix, placed, table and table.rotated(whitening), model, measured)

@@ -34,7 +34,7 @@ _DRAWN_WORDS, _MOST_DRAWS = 20_000_000, 8
 _POWER = 0.45
 _SHIFT = 2.5
 # How many words each pass fits.
-_PASSES = (3_000,) * 6 + (12_000,) * 4 + (30_000, 30_000, None)
+_PASSES = (1_500,) * 5 + (3_000, 3_000, 6_000, 6_000, 12_000, 12_000, 20_000, 30_000, None)
 _SIDED_PASSES = (2_000,) * 6 + (5_000, 5_000, None)
 _COLD_PASSES = 3  # a random start is no guide, so these begin at zero
 _OVERSHOOT = 0.3
