@@ -71,8 +71,11 @@ class DaskWorkers:
     def require(self, size: int) -> None:
         self._here.require(size)
 
-    def reserve(self, size: int) -> None:
-        self._here.reserve(size)
+    def reserve(self, size: int, per_thread: int = 0) -> None:
+        self._here.reserve(size, per_thread)
+
+    def set_aside(self, size: int) -> None:
+        self._here.set_aside(size)
 
     def keep(
         self, function: Callable[..., Any], calls: Calls, *, hot: bool = False

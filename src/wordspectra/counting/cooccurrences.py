@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 _BLOCK_CELLS = 3_000_000
 _BLOCK_ROWS = 4096
+_PLACES_A_SEGMENT = _PIECES_A_SUM = 4
 _ACROSS_ONE_IN = 4  # at most about this few words stand beside a conjunction
 
 
@@ -148,27 +149,16 @@ def count(
     found_count = (occurrences if short_lines else kept).sum()
     size = window.draws * int(2 * tokens + 4 * found_count)
     size = size // (_ACROSS_ONE_IN if window.across else 1) + 4 * plan.row_count * len(calls)
-    segment_count = (size // max(workers.working_bytes * workers.places, 1) + 1) * workers.places
-    pieces = []
     with stage("Counting contexts", corpus.word_count, "words") as advance:
-        for segment in blocks(len(calls), -(-len(calls) // segment_count)):
-            half = corpus.word_count * len(calls[segment]) / len(calls) / 2
-            found = workers.keep(
-                find_occurrences, advancing(calls[segment], advance, half), hot=True
-            )
-            row_calls = [(found, block_rows, window) for block_rows in rows]
-            pieces.append(workers.keep(count_rows, advancing(row_calls, advance, half)))
-            del found, row_calls
-        if len(pieces) > 1:
-            # Popped, so that each piece is freed as soon as it has been added.
-            width = window.contexts * window.sides
-            sums = (([each.pop(0) for each in pieces], width) for _ in rows)
-            pieces = [workers.keep(sum_pieces, sums)]
+        pieces = _pieces(
+            workers, calls, size, rows, window, lambda x: advance(x * corpus.word_count)
+        )
+        counted = _summed(workers, pieces, window.contexts * window.sides)
     rows = [slice(span.start * window.sides, span.stop * window.sides) for span in rows]
     keys = plan.draw_table[: window.contexts, 0]
     keys = np.column_stack([keys, ~keys])[:, : window.sides].ravel()
     shares = word_counts[: window.contexts] / word_counts.sum()
-    return Cooccurrences(window, pieces[0], rows, keys, shares, workers)
+    return Cooccurrences(window, counted, rows, keys, shares, workers)
 
 
 def count_occurrences(corpus: Corpus, vocabulary: Vocabulary, sequences: Sequences) -> Ints:
@@ -176,6 +166,46 @@ def count_occurrences(corpus: Corpus, vocabulary: Vocabulary, sequences: Sequenc
     plan = corpus.workers.share(_plan(corpus, vocabulary, Window(contexts=1), sequences))
     calls = [(*shards, 0, 0, plan) for shards in shards_with_halos(corpus)]
     return sum(corpus.workers.fetch(_row_lengths, calls), np.zeros(len(sequences.counts), np.int64))
+
+
+def _pieces(
+    workers: Workers,
+    calls: list[tuple[Any, ...]],
+    size: int,
+    rows: list[slice],
+    window: Window,
+    advance: Callable[[float], None],
+) -> Iterator[list[Handle]]:
+    """Each segment's piece of every row block. All the calls' occurrences take `size` bytes."""
+    room = max(workers.working_bytes, 1)
+    # Up to a few workers share a segment: copying it among them costs less than summing pieces.
+    segment_count = -(-workers.places // _PLACES_A_SEGMENT)
+    if size > room * segment_count:
+        segment_count = -(-size // (room * workers.places)) * workers.places
+    for segment in blocks(len(calls), -(-len(calls) // segment_count)):
+        half = len(calls[segment]) / len(calls) / 2
+        found = workers.keep(find_occurrences, advancing(calls[segment], advance, half), hot=True)
+        row_calls = [(found, block_rows, window) for block_rows in rows]
+        piece = workers.keep(count_rows, advancing(row_calls, advance, half))
+        del found, row_calls
+        yield piece
+
+
+def _summed(workers: Workers, pieces: Iterator[list[Handle]], width: int) -> list[Handle]:
+    """Add pieces a few at a time as they come, so that no call holds them all."""
+
+    def added(some: list[list[Handle]]) -> list[Handle]:
+        # Popped, so that each block is freed as soon as it has been added.
+        calls = (([each.pop(0) for each in some], width) for _ in range(len(some[0])))
+        return some[0] if len(some) == 1 else workers.keep(sum_pieces, calls)
+
+    waiting: list[list[Handle]] = []
+    for number, piece in enumerate(pieces, 1):
+        waiting.append(piece)
+        while number % _PIECES_A_SUM == 0:  # as a counter carries
+            waiting[-_PIECES_A_SUM:] = [added(waiting[-_PIECES_A_SUM:])]
+            number //= _PIECES_A_SUM
+    return added(waiting)
 
 
 def _cell_count(block: CountRows) -> int:

@@ -3,14 +3,13 @@
 import ctypes
 import re
 import sys
-from collections.abc import Iterator
-from pathlib import Path
 
 from wordspectra.errors import WordspectraError
+from wordspectra.runtime.cgroups import memory_limits
 
 _UNITS = {"K": 1, "M": 2, "G": 3, "T": 4}
-_OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _DEFAULT_SHARE = 0.5
+_M_ARENA_MAX = -8  # from malloc.h
 
 
 def budget_bytes(memory: int | str | None) -> int:
@@ -32,22 +31,20 @@ def size_text(size: float) -> str:
 
 def return_freed_memory() -> None:
     """glibc keeps what small arrays freed, where it counts as resident but fits no large array."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(ctypes.c_size_t(0))
+    _call_glibc("malloc_trim", ctypes.c_size_t(0))
+
+
+def share_one_heap() -> None:
+    """glibc gives each new thread a heap, and never returns the last 64 MB that were freed in it."""
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
+def _call_glibc(name: str, *arguments: object) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
 
 
 def _allowed_bytes() -> int:
     import psutil
 
-    limits = [file.read_text().strip() for file in _limit_files() if file.exists()]
-    return min([psutil.virtual_memory().total, *(int(text) for text in limits if text.isdigit())])
-
-
-def _limit_files() -> Iterator[Path]:
-    """Where a container or a job scheduler sets limits: this process's cgroup, and those above."""
-    for line in _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else []:
-        _, controller, name = line.split(":", 2)
-        group = Path(name.lstrip("/"))
-        file = {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controller)
-        if file:
-            yield from (_GROUPS / controller / each / file for each in (group, *group.parents))
+    return min([psutil.virtual_memory().total, *memory_limits()])

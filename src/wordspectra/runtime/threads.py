@@ -17,6 +17,7 @@ from typing import TypeVar
 from threadpoolctl import ThreadpoolController
 
 from wordspectra.errors import require_at_least
+from wordspectra.runtime.cgroups import core_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,11 +28,12 @@ _blas_holders = 0
 
 
 def thread_count(threads: int | None) -> int:
-    """`threads`, or for None every core that this process may use."""
+    """`threads`, or for None every core that this process, and its container, may use."""
     require_at_least(1, threads=threads)
     if threads is not None:
         return threads
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *core_limits()])
 
 
 @lru_cache(maxsize=1)

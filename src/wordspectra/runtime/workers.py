@@ -16,18 +16,18 @@ from typing import Any, Protocol, TypeVar
 from wordspectra.errors import WordspectraError
 from wordspectra.runtime.atomic import PathLike
 from wordspectra.runtime.mapped import ScratchFile
-from wordspectra.runtime.memory import budget_bytes, return_freed_memory, size_text
+from wordspectra.runtime.memory import budget_bytes, return_freed_memory, share_one_heap, size_text
 from wordspectra.runtime.threads import ordered_map, thread_count
 
 Result = TypeVar("Result")
 Handle = Any
 Calls = Iterable[tuple[Any, ...]]
 
-_RUNTIME_BYTES = 160_000_000  # Python with NumPy and Numba loaded
-_TASK_BYTES = 40_000_000  # about the most that one call on a shard or a row block holds at once
+_RUNTIME_BYTES = 160_000_000  # Python with NumPy, Numba and the compiled kernels loaded
+_TASK_BYTES = 35_000_000  # what one call on a shard or a row block holds at once
 MOST_WORKING_BYTES = 600_000_000
 # With no budget given, blocks past this wait on disk, where the system caches them if it has room.
-_FRUGAL_BYTES = 280_000_000
+_FRUGAL_BYTES = 160_000_000
 _SPARE_DISK_BYTES = 2_000_000_000
 
 
@@ -64,8 +64,12 @@ class Workers(Protocol):
     def require(self, size: int) -> None:
         """Refuse now if `reserve` would later."""
 
-    def reserve(self, size: int) -> None:
-        """From now on the caller holds `size` bytes of its own. Refuses if they cannot fit."""
+    def reserve(self, size: int, per_thread: int = 0) -> None:
+        """Until the next call, the caller holds `size` bytes of its own, and each thread
+        `per_thread` more than usual. Refuses if that cannot fit with one thread."""
+
+    def set_aside(self, size: int) -> None:
+        """The caller holds `size` bytes to the end, on top of whatever it reserves."""
 
 
 class Block:
@@ -96,6 +100,7 @@ class LocalWorkers:
         self.budget, self._frugal = budget_bytes(memory), memory is None
         self._most_threads = thread_count(threads)
         self.scratch = scratch
+        self._standing = _RUNTIME_BYTES
         self._lock = threading.RLock()
         self._resident: weakref.WeakKeyDictionary[Block, int] = weakref.WeakKeyDictionary()
         if scratch is not None:
@@ -104,21 +109,27 @@ class LocalWorkers:
             raise WordspectraError(
                 f"--memory {size_text(self.budget)} is too small even to read text: try 1GB"
             )
+        if memory is not None:
+            share_one_heap()
         self.reserve(0)
 
     def require(self, size: int) -> None:
-        if self.budget < (needed := _RUNTIME_BYTES + size + _TASK_BYTES):
+        if self.budget < (needed := self._standing + size + _TASK_BYTES):
             raise WordspectraError(
                 f"--memory {size_text(self.budget)} is too small: this needs at least "
                 f"{size_text(needed)}, or a smaller --dim or larger --min-count"
             )
 
-    def reserve(self, size: int) -> None:
-        self.require(size)
-        free = self.budget - _RUNTIME_BYTES - size
-        self.threads = min(self._most_threads, free // _TASK_BYTES)
-        free -= self.threads * _TASK_BYTES
-        self.working_bytes = min(free * 2 // 3, MOST_WORKING_BYTES)
+    def set_aside(self, size: int) -> None:
+        self._standing += size
+
+    def reserve(self, size: int, per_thread: int = 0) -> None:
+        self.require(size + per_thread)
+        free, task = self.budget - self._standing - size, _TASK_BYTES + per_thread
+        self.threads = min(self._most_threads, free // task)
+        free -= self.threads * task
+        # A spilled block costs one write. A stage with too little room to work in runs in parts.
+        self.working_bytes = min(free * 7 // 8, MOST_WORKING_BYTES)
         self._room = free - self.working_bytes
         self._frugal_room = max(_FRUGAL_BYTES - size, 0) if self._frugal else self._room
         file = self._scratch_file()
