@@ -28,8 +28,8 @@ def test_same_bytes_for_any_threads_or_memory(text, small_blocks, method, tmp_pa
 
     spilt, append = [], ScratchFile.append
     monkeypatch.setattr(ScratchFile, "append", lambda *call: spilt.append(1) or append(*call))
-    monkeypatch.setattr("wordspectra.runtime.workers._RUNTIME_BYTES", 0)
-    monkeypatch.setattr("wordspectra.runtime.workers._TASK_BYTES", 1)
+    for name in ("RUNTIME", "TASK", "RESULT", "SLACK"):
+        monkeypatch.setattr(f"wordspectra.runtime.workers._{name}_BYTES", 1)
     monkeypatch.setattr("wordspectra.counting.rows._GATHERED_CONTEXTS", 5_000)
     scratch = tmp_path / "scratch"
     scratch.mkdir()

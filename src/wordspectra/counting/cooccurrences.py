@@ -24,6 +24,7 @@ from wordspectra.counting.targets import Targets
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.linalg.sparse import CountRows
+from wordspectra.runtime.memory import return_freed_memory
 from wordspectra.runtime.progress import advancing, stage
 from wordspectra.runtime.threads import blocks, single_threaded_blas
 from wordspectra.runtime.workers import Handle, Workers
@@ -124,6 +125,9 @@ class Sequences:
     counts: Ints
     new_words: Sequence[str] = ()
 
+    def at(self, rows: Ints) -> "Sequences":
+        return replace(self, numbers=self.numbers[rows], counts=self.counts[rows])
+
 
 def count(
     corpus: Corpus, vocabulary: Vocabulary, window: Window, *, sequences: Sequences | None = None
@@ -143,12 +147,7 @@ def count(
         for shards, position in zip(shards_with_halos(corpus), positions, strict=False)
         for draw in range(window.draws)
     ]
-    # Two bytes a token for the stream, four for each occurrence, and four for each row.
-    tokens = sum(summary.tokens for summary in corpus.summaries)
-    short_lines = corpus.word_count < 2 * WHOLE_LINE * (tokens - corpus.word_count)
-    found_count = (occurrences if short_lines else kept).sum()
-    size = window.draws * int(2 * tokens + 4 * found_count)
-    size = size // (_ACROSS_ONE_IN if window.across else 1) + 4 * plan.row_count * len(calls)
+    size = _occurrence_bytes(corpus, plan, word_counts, occurrences)
     with stage("Counting contexts", corpus.word_count, "words") as advance:
         pieces = _pieces(
             workers, calls, size, rows, window, lambda x: advance(x * corpus.word_count)
@@ -166,6 +165,18 @@ def count_occurrences(corpus: Corpus, vocabulary: Vocabulary, sequences: Sequenc
     plan = corpus.workers.share(_plan(corpus, vocabulary, Window(contexts=1), sequences))
     calls = [(*shards, 0, 0, plan) for shards in shards_with_halos(corpus)]
     return sum(corpus.workers.fetch(_row_lengths, calls), np.zeros(len(sequences.counts), np.int64))
+
+
+def _occurrence_bytes(corpus: Corpus, plan: Plan, word_counts: Ints, occurrences: Ints) -> int:
+    """Two bytes a token for the streams, four for each occurrence, and four for each row."""
+    window, tokens = plan.window, sum(summary.tokens for summary in corpus.summaries)
+    short_lines = corpus.word_count < 2 * WHOLE_LINE * (tokens - corpus.word_count)
+    chances = plan.draw_table[: len(word_counts), 1] / ALWAYS
+    dropped = 0 if short_lines else int((word_counts * (1 - chances)).sum())
+    streams = tokens - (0 if window.sided else dropped)
+    found = int(occurrences.sum()) - (0 if plan.every_occurrence else dropped)
+    size = (2 * streams + 4 * found) // (_ACROSS_ONE_IN if window.across else 1)
+    return window.draws * (size + 4 * plan.row_count * len(corpus.shards))
 
 
 def _pieces(
@@ -188,6 +199,7 @@ def _pieces(
         row_calls = [(found, block_rows, window) for block_rows in rows]
         piece = workers.keep(count_rows, advancing(row_calls, advance, half))
         del found, row_calls
+        return_freed_memory()
         yield piece
 
 

@@ -6,6 +6,7 @@ the whole vocabulary, gives the counts of every sequence of the next length.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -16,9 +17,12 @@ from wordspectra.counting.targets import LONGEST_SEQUENCE
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError
 from wordspectra.linalg.sparse import CountRows
+from wordspectra.runtime.threads import blocks
 from wordspectra.vectors.vocabulary import Vocabulary
 
 JOINER = "_"
+_NAMED_AT_ONCE = 8192
+_BYTES_PER_ROW = 200  # of a count: a word and its table, or a sequence and its trie
 
 
 def frequent_sequences(
@@ -38,11 +42,13 @@ def frequent_sequences(
     assert vocabulary.counts is not None
     window = Window(contexts=len(vocabulary))
     word_counts = corpus.workers.share(vocabulary.counts)
-    level = Sequences(np.arange(len(vocabulary))[:, None], vocabulary.counts)
-    numbers, counts = [np.empty((0, longest), np.int64)], [np.empty(0, np.int64)]
-    for length in range(2, longest + 1):
+    level = Sequences(np.arange(len(vocabulary), dtype=np.int32)[:, None], vocabulary.counts)
+    numbers, counts = [np.empty((0, longest), np.int32)], [np.empty(0, np.int64)]
+    for _ in range(longest - 1):
         if not len(level.counts):
             break
+        so_far = (8 * longest + 16) * sum(map(len, counts))
+        corpus.workers.reserve(so_far + _BYTES_PER_ROW * (len(vocabulary) + len(level.counts)))
         following = count(corpus, vocabulary, window, sequences=level)
         limits = (corpus.word_count, min_count, min_association)
         calls = [
@@ -50,9 +56,12 @@ def frequent_sequences(
             for block, rows in zip(following.blocks, following.rows, strict=True)
         ]
         starts, last_words, found = np.hstack(list(corpus.workers.fetch(_extensions, calls)))
-        level = Sequences(np.column_stack([level.numbers[starts], last_words]), found)
-        numbers.append(np.pad(level.numbers, ((0, 0), (0, longest - length)), constant_values=-1))
+        level = Sequences(
+            np.column_stack([level.numbers[starts], last_words.astype(np.int32)]), found
+        )
+        numbers.append(_padded(level.numbers, longest))
         counts.append(found)
+        del following, calls
     return Sequences(np.vstack(numbers), np.concatenate(counts))
 
 
@@ -64,9 +73,8 @@ def given_sequences(
     longest = max(map(len, phrases), default=1)
     check_length(longest, "a phrase")
     words = list(dict.fromkeys(word for phrase in phrases for word in phrase))
-    number_of = dict(zip(words, vocabulary.rows(words).tolist(), strict=True))
-    new_words = [word for word in words if number_of[word] < 0]
-    number_of.update((word, len(vocabulary) + i) for i, word in enumerate(new_words))
+    word_numbers, new_words = _numbers(words, vocabulary)
+    number_of = dict(zip(words, word_numbers.tolist(), strict=True))
     numbers = np.full((len(phrases), longest), -1)
     for row, phrase in zip(numbers, phrases, strict=True):
         row[: len(phrase)] = [number_of[word] for word in phrase]
@@ -74,14 +82,45 @@ def given_sequences(
     return replace(sequences, counts=count_occurrences(corpus, vocabulary, sequences))
 
 
+def joined_sequences(parts: list[Sequences]) -> Sequences:
+    """All those that occur, commonest first. Only the last part may have new words."""
+    longest = max(part.numbers.shape[1] for part in parts)
+    numbers = np.vstack([_padded(part.numbers, longest) for part in parts])
+    counts = np.concatenate([part.counts for part in parts])
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    return Sequences(numbers, counts, parts[-1].new_words).at(order)
+
+
+def renumbered(sequences: Sequences, vocabulary: Vocabulary, fewer: Vocabulary) -> Sequences:
+    """For a vocabulary that has lost some words. Those become new words."""
+    if len(fewer) == len(vocabulary):
+        return sequences
+    numbers, new_words = _numbers([*vocabulary.words, *sequences.new_words], fewer)
+    return Sequences(np.append(numbers, -1)[sequences.numbers], sequences.counts, new_words)
+
+
 def sequence_names(sequences: Sequences, vocabulary: Vocabulary, joiner: str = JOINER) -> list[str]:
     words = [*vocabulary.words, *sequences.new_words]
-    return [joiner.join(words[n] for n in row if n >= 0) for row in sequences.numbers.tolist()]
+    spans = blocks(len(sequences.counts), _NAMED_AT_ONCE)
+    rows = chain.from_iterable(sequences.numbers[span].tolist() for span in spans)
+    return [joiner.join([words[n] for n in row if n >= 0]) for row in rows]
 
 
 def check_length(length: int, name: str) -> None:
     if not 1 <= length <= LONGEST_SEQUENCE:
         raise WordspectraError(f"{name} must be 1 to {LONGEST_SEQUENCE} words long, not {length}")
+
+
+def _numbers(words: list[str], vocabulary: Vocabulary) -> tuple[Ints, list[str]]:
+    """The number of each distinct word, and the new words, which are numbered after the others."""
+    numbers = vocabulary.rows(words)
+    new = np.flatnonzero(numbers < 0)
+    numbers[new] = len(vocabulary) + np.arange(len(new))
+    return numbers, [words[place] for place in new.tolist()]
+
+
+def _padded(numbers: Ints, width: int) -> Ints:
+    return np.pad(numbers, ((0, 0), (0, width - numbers.shape[1])), constant_values=-1)
 
 
 def _extensions(

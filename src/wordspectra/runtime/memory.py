@@ -9,7 +9,9 @@ from wordspectra.runtime.cgroups import memory_limits
 
 _UNITS = {"K": 1, "M": 2, "G": 3, "T": 4}
 _DEFAULT_SHARE = 0.5
-_M_ARENA_MAX = -8  # from malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
+# The arrays of one shard stay in the heap, where the next finds them with no page faults.
+_LEAN_MALLOC = {_M_ARENA_MAX: 1, _M_MMAP_THRESHOLD: 8_000_000, _M_TRIM_THRESHOLD: 32_000_000}
 
 
 def budget_bytes(memory: int | str | None) -> int:
@@ -34,9 +36,13 @@ def return_freed_memory() -> None:
     _call_glibc("malloc_trim", ctypes.c_size_t(0))
 
 
-def share_one_heap() -> None:
-    """glibc gives each new thread a heap, and never returns the last 64 MB that were freed in it."""
-    _call_glibc("mallopt", _M_ARENA_MAX, 1)
+def keep_little_freed_memory() -> None:
+    """Left alone, glibc gives each thread a heap, and holds on to some 64 MB that are free in each.
+
+    This holds for the rest of the process.
+    """
+    for setting, value in _LEAN_MALLOC.items():
+        _call_glibc("mallopt", setting, value)
 
 
 def _call_glibc(name: str, *arguments: object) -> None:

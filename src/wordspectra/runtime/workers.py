@@ -16,15 +16,22 @@ from typing import Any, Protocol, TypeVar
 from wordspectra.errors import WordspectraError
 from wordspectra.runtime.atomic import PathLike
 from wordspectra.runtime.mapped import ScratchFile
-from wordspectra.runtime.memory import budget_bytes, return_freed_memory, share_one_heap, size_text
+from wordspectra.runtime.memory import (
+    budget_bytes,
+    keep_little_freed_memory,
+    return_freed_memory,
+    size_text,
+)
 from wordspectra.runtime.threads import ordered_map, thread_count
 
 Result = TypeVar("Result")
 Handle = Any
 Calls = Iterable[tuple[Any, ...]]
 
-_RUNTIME_BYTES = 160_000_000  # Python with NumPy, Numba and the compiled kernels loaded
-_TASK_BYTES = 35_000_000  # what one call on a shard or a row block holds at once
+_RUNTIME_BYTES = 170_000_000  # Python with NumPy, Numba and the compiled kernels loaded
+_TASK_BYTES = 52_000_000  # what one call on a shard or a row block holds at once,
+_RESULT_BYTES = 5_000_000  # and how much of that it may leave behind as a hot block
+_SLACK_BYTES = 12_000_000  # for gaps in the heap
 MOST_WORKING_BYTES = 600_000_000
 # With no budget given, blocks past this wait on disk, where the system caches them if it has room.
 _FRUGAL_BYTES = 160_000_000
@@ -110,11 +117,11 @@ class LocalWorkers:
                 f"--memory {size_text(self.budget)} is too small even to read text: try 1GB"
             )
         if memory is not None:
-            share_one_heap()
+            keep_little_freed_memory()
         self.reserve(0)
 
     def require(self, size: int) -> None:
-        if self.budget < (needed := self._standing + size + _TASK_BYTES):
+        if self.budget < (needed := self._standing + size + _TASK_BYTES + _SLACK_BYTES):
             raise WordspectraError(
                 f"--memory {size_text(self.budget)} is too small: this needs at least "
                 f"{size_text(needed)}, or a smaller --dim or larger --min-count"
@@ -129,8 +136,8 @@ class LocalWorkers:
         self.threads = min(self._most_threads, free // task)
         free -= self.threads * task
         # A spilled block costs one write. A stage with too little room to work in runs in parts.
-        self.working_bytes = min(free * 7 // 8, MOST_WORKING_BYTES)
-        self._room = free - self.working_bytes
+        working = min(free * 7 // 8, MOST_WORKING_BYTES)
+        self.working_bytes, self._room = max(working, self.threads * _RESULT_BYTES), free - working
         self._frugal_room = max(_FRUGAL_BYTES - size, 0) if self._frugal else self._room
         file = self._scratch_file()
         while self._resident and not self._has_room(0):
