@@ -155,12 +155,20 @@ class Trained(NamedTuple):
     measured: dict[str, object]
 
 
-def held_bytes(words: int, contexts: int, dim: int) -> list[int]:
-    """About how much `train_spectra` holds: for the wide fit, that of the sides, and spelling."""
-    matrix, table, sides_dim = 4 * words * dim, 2 * contexts * (dim + 32), _sides_dim(dim)
-    sides = 4 * words * sides_dim + fit_bytes(2 * min(contexts, _SIDE_CONTEXTS), sides_dim) // 2
-    last = spelling_bytes(words, dim) + table
-    return [max(fit_bytes(contexts, dim), matrix + table), matrix + table + sides, matrix + last]
+def held_bytes(words: int, contexts: int, dim: int) -> list[tuple[int, int]]:
+    """About how much `train_spectra` holds, and how much more for each thread: for the wide fit,
+    the count of the sides, their fit, spelling, and the result."""
+    sides_dim, side_contexts = _sides_dim(dim), 2 * min(contexts, _SIDE_CONTEXTS)
+    table, squares, block = 2 * contexts * (dim + 32), 100 * dim**2, 60_000 * max(dim - 200, 0)
+    wide, sides_table = 4 * words * dim + table, 2 * side_contexts * (sides_dim + 32)
+    ngrams, features, regression = spelling_bytes(words, dim)
+    return [
+        (max(fit_bytes(contexts, dim), wide + table) + squares, block),
+        (wide, 0),
+        (wide + max(fit_bytes(side_contexts, sides_dim), 4 * words * sides_dim) + squares, block),
+        (wide + sides_table + ngrams + features, regression),
+        (wide + sides_table + ngrams + table, block),  # the partners have a table too
+    ]
 
 
 def train_spectra(
@@ -171,28 +179,30 @@ def train_spectra(
     dim: int,
     exponent: float | None,
     spelling: bool,
-    reserve: Callable[[int], None],
+    reserve: Callable[[int, int], None],
 ) -> Trained:
     workers, counts = corpus.workers, np.asarray(words.counts)
     balance = _balance(corpus.word_count)
-    for_wide, for_sides, for_spelling = held_bytes(len(words), window.contexts, dim)
+    held = held_bytes(len(words), window.contexts, dim)
+    for_wide, for_counting, for_sides, for_spelling, for_result = held
     window = spectra_window(window, corpus.word_count)
     if corpus.unordered:
         window = replace(window, tapered=False, subsample=None, draws=1)
-    reserve(0)
+    reserve(0, 0)
     wide = count(corpus, words, window)
     wide.check_filled()
-    reserve(for_wide)
+    reserve(*for_wide)
     fit, matrix = fit_spectra(wide, dim=dim, exponent=balance.wide_exponent)
     fits, parts = [(window, fit)], [matrix]
     measured: dict[str, object] = {"cells": wide.cell_count}
     del wide
-    reserve(for_sides)
+    reserve(*for_counting)
     contexts = min(window.contexts, _SIDE_CONTEXTS)
     rate = _SIDES_USES / corpus.word_count
     narrow = Window(1, 1, contexts, subsample=rate, sided=True)
     if not corpus.unordered:
         sided = count(corpus, words, narrow)
+        reserve(*for_sides)
         fit, sides = fit_spectra(
             sided, dim=min(_sides_dim(dim), contexts), exponent=_SIDES_EXPONENT
         )
@@ -207,7 +217,7 @@ def train_spectra(
         axes[dim:] *= balance.sides_weight
         del parts
         matrix[~placed] = 0
-        reserve(for_spelling)
+        reserve(*for_spelling)
         table = None
         if spelling:
             weights = balance.spelling_strength, _SPELLING_RELIANCE.at(counts)
@@ -217,6 +227,7 @@ def train_spectra(
         whitening, shift = combining.principal_map([matrix], dim, exponent, workers.threads)
         combining.apply_map([matrix], whitening, shift, matrix, workers.threads)
         axes, offset = axes @ whitening, offset @ whitening + shift
+    reserve(*for_result)
     conjunctions = (
         find_conjunctions(corpus, words) if balance.partners_weight and len(fits) > 1 else ()
     )

@@ -11,6 +11,7 @@ from wordspectra.linalg.gathers import WIDTH_STEP, add_scaled, aligned_zeros, as
 from wordspectra.linalg.intrinsics import prefetch
 from wordspectra.linalg.sparse import SparseRows
 from wordspectra.runtime.jit import kernel
+from wordspectra.runtime.memory import return_freed_memory
 from wordspectra.runtime.progress import stage
 from wordspectra.runtime.threads import blocks, ordered_map
 from wordspectra.vectors.spelling import Spelling, known_ngrams, ngram_keys, without_ids
@@ -28,9 +29,11 @@ _WEAK, _STRONG = 0.04, 0.08
 _HELD_OUT_SHARE = 8
 
 
-def spelling_bytes(words: int, dim: int) -> int:
-    """About how much memory `add_spelling` needs, with some two n-grams for each teaching word."""
-    return 200 * words + 2 * min(words, TEACHING_WORDS) * dim
+def spelling_bytes(words: int, dim: int) -> tuple[int, int, int]:
+    """About how much `add_spelling` needs: for its table, of some two n-grams for each teaching
+    word; for the words' features; and for each thread, beyond an ordinary task."""
+    ngrams = 2 * min(words, TEACHING_WORDS)
+    return ngrams * dim, 300 * words, max(4 * _COMPONENTS * (ngrams + words) - 42_000_000, 0)
 
 
 def add_spelling(
@@ -59,6 +62,7 @@ def add_spelling(
         measured = {"held_out_correlation": round(correlation, 4), "strength": round(strength, 4)}
         if not strength:
             return None, measured
+        return_freed_memory()
         table, scales = np.empty((len(keys), dim), np.int8), np.empty(dim, np.float32)
         # A word with no n-grams stands for itself, and so keeps its weight beside the others.
         unspelt = np.flatnonzero(np.diff(features.starts) == 0)
@@ -68,7 +72,8 @@ def add_spelling(
             width = part.stop - part.start
             learnt = _regress(features, len(keys), matrix[:taught, part], ridges, order)
             learnt *= strength
-            matrix[:, part] += reliance[:, None] * features.times(learnt)[:, :width]
+            spelt = features.times(learnt)[:, :width]
+            matrix[:, part] += np.multiply(spelt, reliance[:, None], out=spelt)
             scales[part] = step = max(learnt.max(), -learnt.min(), 1e-30) / 127
             learnt /= step
             table[:, part] = np.rint(learnt, out=learnt)[:, :width]

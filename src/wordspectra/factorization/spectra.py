@@ -101,8 +101,8 @@ def spectra_window(window: Window, corpus_words: int) -> Window:
 
 
 def fit_bytes(contexts: int, dim: int) -> int:
-    """About what a fit holds besides its result: the rows of a pass, and two tables."""
-    return 8 * contexts * _width(dim)
+    """About what a fit holds besides its result: the rows of a pass, and three tables."""
+    return 10 * contexts * _width(dim)
 
 
 def fit_spectra(

@@ -150,10 +150,11 @@ def _improve(
         for k in range(width):
             residual[k] = -ridge * point[k]
         _pull(table, picks, np.int64(size), weights, targets, one, point, residual, errors)
-        previous = zero
+        # Past this, a row of few cells would go on to underflow, and divide by zero.
+        previous, converged = zero, _dot(residual, residual) * np.float32(1e-10)
         for step in range(steps[row]):
             current = _dot(residual, residual)
-            if current <= previous * np.float32(1e-10):
+            if current <= converged:
                 break
             carried = current / previous if step else zero
             previous = current

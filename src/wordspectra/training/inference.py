@@ -12,6 +12,7 @@ from wordspectra.factorization.projections import project, trained_words
 from wordspectra.options import Options, Text, Words, only, takes_options
 from wordspectra.runtime.atomic import PathLike
 from wordspectra.runtime.progress import showing_progress
+from wordspectra.training.budget import inference_bytes
 from wordspectra.training.phrases import phrase_words
 from wordspectra.vectors.embeddings import Embeddings, load
 from wordspectra.vectors.vocabulary import Vocabulary
@@ -68,6 +69,7 @@ def infer(
     trained = Vocabulary([f"\n{w}" if w in known else w for w in trained.words], trained.counts)
     with showing_progress(options.get("progress", False)):
         corpus = read_corpus(text, cast(Options, reading | options))
+        corpus.workers.reserve(inference_bytes(vectors, len(phrases)))
         if vectors.settings["method"] == "spectra":
             corpus = without_repeats(corpus)
         sequences = given_sequences(phrases, corpus, trained)

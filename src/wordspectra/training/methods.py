@@ -18,7 +18,7 @@ from wordspectra.training import defaults
 from wordspectra.vectors.embeddings import Embeddings
 from wordspectra.vectors.vocabulary import Vocabulary
 
-_BYTES_PER_WORD = 260  # its string, its count, and its places in the tables
+_BYTES_PER_WORD = 200  # its string, its count, and its places in the tables
 _MOVED_ROWS = 4096
 
 
@@ -45,8 +45,16 @@ class Method:
         words = len(vocabulary)
         contexts = self._window(words, False).contexts
         if self.name == "spectra":
-            return words * _BYTES_PER_WORD + max(held_bytes(words, contexts, dim))
+            return words * _BYTES_PER_WORD + max(map(sum, held_bytes(words, contexts, dim)))
         return words * (_BYTES_PER_WORD + 4 * dim) + 36 * contexts * (dim + 16)
+
+    def result_bytes(self, vocabulary: Vocabulary, dim: int) -> int:
+        """About how large the vectors that `fit` gives are."""
+        words = len(vocabulary)
+        contexts = self._window(words, False).contexts
+        if self.name == "spectra":
+            return words * _BYTES_PER_WORD + held_bytes(words, contexts, dim)[-1][0]
+        return words * _BYTES_PER_WORD + 4 * dim * (words + contexts)
 
     def fit(self, corpus: Corpus, vocabulary: Vocabulary, dim: int) -> Embeddings:
         """Count and factorise. With spectra, a word that has no context is left out."""
@@ -78,6 +86,7 @@ class Method:
         return Window(before, width, min(self._usual("contexts"), words))
 
     def _spectra(self, corpus: Corpus, words: Vocabulary, window: Window, dim: int) -> Embeddings:
+        word_bytes = len(words) * _BYTES_PER_WORD
         matrix, placed, spelling, model, settings = train_spectra(
             corpus,
             words,
@@ -85,13 +94,13 @@ class Method:
             dim=dim,
             exponent=self.exponent,
             spelling=self.spelling,
-            reserve=lambda size: corpus.workers.reserve(size + len(words) * _BYTES_PER_WORD),
+            reserve=lambda size, each: corpus.workers.reserve(size + word_bytes, each),
         )
         if not placed.all():
             settings["words_without_context"] = int((~placed).sum())
             kept = np.flatnonzero(placed)
             words = Vocabulary(words.at(kept.tolist()), np.asarray(words.counts)[kept])
-            matrix, model = _moved_up(matrix, placed), model.without(np.flatnonzero(~placed))
+            matrix, model = moved_up(matrix, placed), model.without(np.flatnonzero(~placed))
         settings["window"] = model.fits[0][0].described()
         settings["projection"], arrays = stored_spectra(model)
         return Embeddings(words, matrix, settings=settings, spelling=spelling, projection=arrays)
@@ -115,7 +124,7 @@ class Method:
         return Embeddings(words, axes.project(counts), settings=settings, projection=arrays)
 
 
-def _moved_up(matrix: Floats, kept: Flags) -> Floats:
+def moved_up(matrix: Floats, kept: Flags) -> Floats:
     """`matrix[kept]`, in the same memory."""
     rows = np.flatnonzero(kept)
     for span in blocks(len(rows), _MOVED_ROWS):

@@ -13,9 +13,10 @@ from wordspectra.options import Options, Text, takes_options
 from wordspectra.runtime.atomic import PathLike
 from wordspectra.training import defaults
 from wordspectra.training.alignment import aligned
+from wordspectra.training.budget import later_bytes, vectors_bytes
 from wordspectra.training.corpus_on_workers import opened_corpus
 from wordspectra.training.methods import Method
-from wordspectra.training.phrases import with_phrases
+from wordspectra.training.phrases import WantedPhrases, with_phrases
 from wordspectra.training.prior import on_prior, options_of_prior, words_to_train
 from wordspectra.vectors.embeddings import Embeddings
 
@@ -85,22 +86,31 @@ def train(
     """
     chosen = Method(method, window, two_sided, contexts, exponent, spelling)
     require_at_least(1, dim=dim, min_count=min_count, sequences=sequences)
-    add_phrases = with_phrases(sequences, phrases, phrase_list, options.get("encoding") or ENCODING)
+    wanted = WantedPhrases.of(sequences, phrases, phrase_list, options.get("encoding") or ENCODING)
     if align_to is not None and prior is not None:
         raise WordspectraError("give --align-to or --prior: a prior fixes the coordinates already")
     align_to, prior = _base("align-to", align_to, dim), _base("prior", prior, dim)
     if prior is not None:
         options = options_of_prior(prior, options)
     with opened_corpus(corpus, cluster, options) as encoded:
+        if base := prior or align_to:
+            encoded.workers.set_aside(vectors_bytes(base))
         if method == "spectra":  # the others count as their paper does
             encoded = without_repeats(encoded)
         if prior is None:
             words = tally_words(encoded, min_count=min_count)
         else:
             words = words_to_train(encoded, prior, min_count)
-        vectors = chosen.fit(encoded, words, _fitted_dim(dim, prior or align_to, len(words)))
+        dim = _fitted_dim(dim, base, len(words))
+        found = wanted.find(encoded, words, min_count)
+        # Refuse now, with one figure that is enough for every step.
+        later = later_bytes(chosen, words, dim, len(found.counts), align_to, prior)
+        encoded.workers.set_aside(found.numbers.nbytes + found.counts.nbytes)
+        encoded.workers.require(max(later, chosen.held_bytes(words, dim)))
+        vectors = chosen.fit(encoded, words, dim)
         vectors.settings |= {"min_count": min_count, "read": encoded.account.counts()}
-        vectors = add_phrases(vectors, encoded)
+        encoded.workers.reserve(later)
+        vectors = with_phrases(vectors, encoded, found, words)
     if align_to is not None:
         return aligned(vectors, align_to, options.get("threads"))
     return vectors if prior is None else on_prior(vectors, prior, options.get("threads"))
