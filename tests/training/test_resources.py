@@ -43,7 +43,7 @@ def test_a_budget_too_small_is_refused_with_one_that_works(text):
     with pytest.raises(ws.WordspectraError, match="too small even to read"):
         ws.train(text, dim=8, memory="10MB")
     with pytest.raises(ws.WordspectraError, match="smaller dim") as refusal:
-        ws.train(text, dim=200, memory="200MB")
+        ws.train(text, dim=200, memory="235MB")
     needed = str(refusal.value).split("at least ")[1].split(",")[0]
     assert len(ws.train(text, dim=200, memory=needed)) > 100
 

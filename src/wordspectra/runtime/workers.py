@@ -112,7 +112,7 @@ class LocalWorkers:
         self._resident: weakref.WeakKeyDictionary[Block, int] = weakref.WeakKeyDictionary()
         if scratch is not None:
             ScratchFile(scratch)  # refuse a bad folder now, not after an hour
-        if self.budget < _RUNTIME_BYTES + _TASK_BYTES:
+        if self.budget < _RUNTIME_BYTES + _TASK_BYTES + _SLACK_BYTES:
             raise WordspectraError(
                 f"--memory {size_text(self.budget)} is too small even to read text: try 1GB"
             )
