@@ -145,23 +145,23 @@ def daily(args: argparse.Namespace) -> None:
         nonlocal current
         for day, end in enumerate(ends[1:], 1):
             corpus = ws.encode(lines[:end])
-            started = time.perf_counter()
+            started = time.process_time()
             current = ws.train(corpus, align_to=current)
-            middle = time.perf_counter()
+            middle = time.process_time()
             if day in (1, args.days):
                 fresh = ws.train(corpus)
-                seconds = f"{middle - started:.2f} / {time.perf_counter() - middle:.2f}"
-                kept = [normalize(each[["river", "mountain"]]) for each in (current, first)]
+                seconds = f"{middle - started:.2f} / {time.process_time() - middle:.2f}"
+                senses = (each.similarity("river", "music") for each in (first, current, fresh))
                 yield (
                     day,
                     current.settings["alignment"]["mean_cosine"],
                     *scores(current, fresh),
                     seconds,
-                    *(f"{cosine:.2f}" for cosine in np.multiply(*kept).sum(axis=1)),
+                    " / ".join(f"{cosine:.2f}" for cosine in senses),
                 )
 
-    header = ["day", "cosine with the day before", "aligned", "fresh", "seconds, aligned / fresh"]
-    print_table([*header, "river, with day 0", "mountain, with day 0"], rows())
+    header = ["day", "cosine with the day before", "aligned", "fresh", "CPU s, aligned / fresh"]
+    print_table([*header, "river and music: day 0 / aligned / fresh"], rows())
 
 
 def recommender(args: argparse.Namespace) -> None:
