@@ -44,13 +44,15 @@ def median_costs(runs: Sequence[Callable[[], Cost]], rounds: int) -> list[Cost]:
     return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in by_run]
 
 
-def best_seconds(call: Callable[[], object], repeats: int = 3) -> float:
+def best_seconds(
+    call: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.perf_counter
+) -> float:
     """The fastest of several calls, which is the one that noise touched least."""
     times = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = clock()
         call()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times)
 
 
