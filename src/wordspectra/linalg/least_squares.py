@@ -122,12 +122,14 @@ def _improve(
             continue
         ridge, log_total = np.float32(totals[row] ** power), np.float32(np.log(totals[row]))
         first, next_large = np.uint64(starts[row]), large_starts[row]
-        last = first + np.uint64(np.searchsorted(columns[first : starts[row + 1]], len(table)))
         # A cell is sampled in proportion to its weight in the curvature, and always if that is big.
-        size, samples = last - first, np.uint64(0)
+        size, samples = np.uint64(min(starts[row + 1] - starts[row], len(table))), np.uint64(0)
         rate = np.float32((_FEWEST_SAMPLES + size * _SAMPLED_SHARE) / ridge)
         for i in range(size):
             column, count = np.uint64(columns[first + i]), counts[first + i]
+            if column >= np.uint64(len(table)):
+                size = np.uint64(i)
+                break
             if count < LARGE:
                 weight, log_count = tabulated[count, 0], tabulated[count, 1]
             else:
