@@ -1,5 +1,6 @@
 import gzip
 import os
+import random
 import signal
 import socket
 import threading
@@ -10,6 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 from distributed import WorkerPlugin
+from texts import topic_lines
 
 import wordspectra as ws
 from wordspectra.corpus.tally import tally_words
@@ -21,10 +23,7 @@ from wordspectra.training.corpus_on_workers import opened_corpus
 def assert_same(remote, local):
     assert remote.words == local.words
     assert np.array_equal(remote.counts, local.counts)
-    first, second = (
-        v.matrix / np.linalg.norm(v.matrix, axis=1, keepdims=True) for v in (remote, local)
-    )
-    np.testing.assert_allclose(first @ first.T, second @ second.T, atol=1e-5)
+    assert remote.matrix.tobytes() == local.matrix.tobytes()
 
 
 @pytest.mark.parametrize(
@@ -48,6 +47,32 @@ def test_vocabulary_and_counts_equal_the_local_ones(client, text, window):
 def test_vectors_equal_the_local_ones(client, text, method):
     options = {"dim": 12, "method": method, "sequences": 2, "min_count": 20}
     assert_same(ws.train(text, cluster=client, **options), ws.train(text, **options))
+
+
+def test_shuffled_lines_in_other_files_give_the_local_bytes(client, tmp_path):
+    lines = topic_lines(4000)
+    (tmp_path / "all.txt").write_text("\n".join(lines))
+    random.Random(0).shuffle(lines)
+    folder = tmp_path / "shuffled"
+    folder.mkdir()
+    for name, part in (("z.txt", lines[:700]), ("a.txt", lines[700:])):
+        (folder / name).write_text("\n".join(part))
+    assert_same(ws.train(folder, dim=12, cluster=client), ws.train(tmp_path / "all.txt", dim=12))
+
+
+def test_counts_are_the_same_from_workers_with_little_room(client, text):
+    found = []
+    for room in (10**9, 20_000):
+        with opened_corpus(text, client, {}) as corpus:
+            corpus.workers.working_bytes = room
+            found.append(count(corpus, tally_words(corpus, min_count=1), Window(2, 2)).to_scipy())
+    assert found[0].nnz > 1000
+    assert (found[0] != found[1]).nnz == 0
+
+
+def test_a_client_that_cannot_reach_the_workers(client, text, monkeypatch):
+    monkeypatch.setattr("wordspectra.cluster.workers._ANSWER_SECONDS", 0)
+    assert_same(ws.train(text, dim=8, cluster=client), ws.train(text, dim=8))
 
 
 def test_every_kind_of_file(client, text, tmp_path):
@@ -103,7 +128,7 @@ def work_for_every_worker(client, monkeypatch):
 def test_a_killed_worker_changes_nothing(client, start_worker, text, method, task):
     class Fatal(WorkerPlugin):
         def setup(self, worker):
-            self.lives = 3 if worker.name == task else -1
+            self.lives = 2 if worker.name == task else -1
 
         def transition(self, key, start, finish, **_):
             if finish == "executing" and key.startswith(task):
@@ -122,7 +147,9 @@ def test_a_killed_worker_changes_nothing(client, start_worker, text, method, tas
 def test_the_command_starts_a_local_cluster(cli, text, tmp_path):
     options = ["--dim", 8, "--threads", 2, "--scratch", tmp_path]
     result = cli("train", text, "-o", tmp_path / "remote.bin", "--cluster", "local", *options)
-    assert all(line.startswith(("Wrote", "Compiling")) for line in result.stderr.splitlines())
+    assert all(
+        line.startswith(("Read", "Wrote", "Compiling")) for line in result.stderr.splitlines()
+    )
     cli("train", text, "-o", tmp_path / "local.bin", *options)
     assert (tmp_path / "remote.bin").read_bytes() == (tmp_path / "local.bin").read_bytes()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["local.bin", "remote.bin"]

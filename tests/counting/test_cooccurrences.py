@@ -91,7 +91,10 @@ def test_subsampled_counts_ignore_shards_segments_blocks_and_spilling(
     assert 0 < whole.sum() < counted(text, Window(3, 3, 100, tapered=True))[0].sum() * 0.6
     shard_bytes(2000)
     monkeypatch.setattr("wordspectra.counting.cooccurrences._BLOCK_CELLS", 1000)
-    assert np.array_equal(counted(text, window, workers=LocalWorkers(memory="205MB"))[0], whole)
+    for room in (1, 5000, 10**6):  # a segment for each shard, for a few, and for all
+        workers = LocalWorkers()
+        workers.working_bytes = room
+        assert np.array_equal(counted(text, window, workers=workers)[0], whole)
 
 
 def test_paragraphs_give_wrapped_prose_the_counts_of_unwrapped(shard_bytes):
