@@ -4,9 +4,11 @@ import argparse
 import csv
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import textwrap
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +20,8 @@ from wordspectra.tokens import Tokenizer
 FOOTER = (
     "You are receiving this newsletter because you signed up for food and travel offers on our "
     "website. We never sell your address or ask for money. To subscribe to other lists, change "
-    "your preferences or stop these messages, follow the link below or write to our support team, who "
-    "will answer within two working days."
+    "your preferences or stop these messages, follow the link below or write to our support team, "
+    "who will answer within two working days."
 )
 FOOTERS = {
     "on a line": lambda line, n: f"{line}\n{FOOTER}",
@@ -30,6 +32,7 @@ FOOTERS = {
     ),
 }
 READ = """
+import subprocess
 import sys
 from wordspectra.corpus import reading
 read = getattr(reading, "read_corpus", lambda path, _: reading.encode(path))
@@ -106,9 +109,18 @@ def wrapped(args):
     with args.table.open(encoding="utf-8", newline="") as file:
         texts = [row["text"] for row in csv.DictReader(file)]
     plain = trained(texts)
-    folded = trained(["\n".join(map(textwrap.fill, text.split("\n"))) for text in texts])
-    words = [word for word in plain.words[::10] if word in folded]
-    print_table(["top-ten neighbours shared"], [[shared_neighbors(plain, folded, words)]])
+
+    def row(name, wrap):
+        folded = trained([wrap(text) for text in texts])
+        return name, shared_neighbors(plain, folded, [w for w in plain.words[::10] if w in folded])
+
+    wrappers = {
+        "Python's `textwrap`": lambda text: "\n".join(map(textwrap.fill, text.split("\n"))),
+        "`fmt -w 70`": lambda text: subprocess.check_output(
+            ["fmt", "-w", "70"], input=text, encoding="utf-8"
+        ),
+    }
+    print_table(["wrapped by", "top-ten neighbours shared"], starmap(row, wrappers.items()))
 
 
 if __name__ == "__main__":
