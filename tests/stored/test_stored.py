@@ -30,9 +30,27 @@ def test_vectors(method, sizes, known, inferred):
     assert_starts(ws.infer(vectors, "x", ["stoneba x stonebe"])["x"], inferred)
 
 
-def test_spelling():
-    vectors = ws.load(HERE / "vectors-1-spectra.safetensors")
-    assert_starts(vectors["cloudy"], [0.1951, 0.903, 0.1156])
+@pytest.mark.parametrize(
+    ("method", "known", "inferred"),
+    [
+        ("spectra", [0.7179, -0.2959, -0.1778], [0.0322, 0.2545, -0.073]),
+        ("hpca", [0.2536, 0.7136, 0.0546], [0.3319, -0.0164, 0.0294]),
+    ],
+)
+def test_vectors_that_describe_their_projection(method, known, inferred):
+    vectors = ws.load(HERE / f"vectors-2-{method}.safetensors")
+    assert (len(vectors), vectors.counts.sum(), vectors.settings["method"]) == (155, 14311, method)
+    assert_starts(vectors["Waterba"], known)
+    assert_starts(ws.infer(vectors, "x", ["stoneba x stonebe", "x und stonebax"])["x"], inferred)
+
+
+@pytest.mark.parametrize(
+    ("version", "guess"), [(1, [0.1951, 0.903, 0.1156]), (2, [-0.643, -0.0202, -0.439])]
+)
+def test_spelling(version, guess):
+    vectors = ws.load(HERE / f"vectors-{version}-spectra.safetensors")
+    with pytest.warns(ws.WordspectraWarning, match="guessed"):
+        assert_starts(vectors["cloudy"], guess)
 
 
 def test_quantised_vectors():

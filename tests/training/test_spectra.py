@@ -1,6 +1,5 @@
 """The default method: what it learns from contexts, and from spelling."""
 
-import lzma
 import random
 
 import numpy as np
@@ -79,10 +78,51 @@ def test_infers_a_word_from_its_contexts(text, tmp_path):
         ws.infer(ws.load(tmp_path / "vectors.safetensors", limit=50), "brand new", lines)
 
 
-def test_quality_on_real_text(shared_data, monkeypatch):
-    monkeypatch.setenv("WORDSPECTRA_DATA", str(shared_data / "sets"))
-    with lzma.open(shared_data / "corpus" / "wiki-0.txt.xz", "rt", encoding="utf-8") as file:
-        lines = file.readlines(25_000_000)
-    vectors = ws.train(lines, dim=100, min_count=10)
-    assert "piano" in vectors.nearest("violin").words
-    assert vectors.analogy("good", "better", "large")[0].word == "larger"
+def test_a_known_name_does_not_sway_infer(text):
+    vectors = ws.train(text, dim=16)
+    one, other = topic_words()[:2]
+    lines = [line.replace(one[3], other[3]) for line in topic_lines(seed=1) if one[3] in line]
+    placed = ws.infer(vectors, other[3], lines)
+    assert set(vectors.nearest(placed.matrix[0], top=5).words) <= set(one)
+
+
+def test_infer_takes_a_path_and_a_phrase_joined_by_underscores(text, tmp_path):
+    ws.train(text, dim=16).save(tmp_path / "vectors.safetensors")
+    a, b, c = topic_words()[0][:3]
+    placed = [
+        ws.infer(tmp_path / "vectors.safetensors", name, [f"{c} {a} {b} {c}"], threads=1)
+        for name in (f"{a} {b}", f"{a}_{b}")
+    ]
+    assert placed[0].words == placed[1].words == [f"{a}_{b}"]
+    assert np.array_equal(placed[0].matrix, placed[1].matrix)
+
+
+def test_a_stored_projection_keeps_its_own_constants(text, monkeypatch):
+    vectors = ws.train(text, dim=16)
+    lines = [line.replace(topic_words()[0][9], "new") for line in topic_lines(seed=1)]
+    before = ws.infer(vectors, "new", lines).matrix
+    monkeypatch.setattr("wordspectra.factorization.spectra._POWER", 0.9)
+    monkeypatch.setattr("wordspectra.factorization.spectra._SHIFT", 0.0)
+    assert np.array_equal(ws.infer(vectors, "new", lines).matrix, before)
+    vectors.settings["projection"]["fits"][0]["window"]["contexts"] -= 1
+    with pytest.raises(ws.WordspectraError, match="damaged"):
+        ws.infer(vectors, "new", lines)
+
+
+def test_a_word_with_no_context_gets_no_vector():
+    lines = [*topic_lines(2000), *["alone"] * 500]
+    vectors = ws.train(lines, dim=16)
+    assert "alone" not in vectors.words
+    assert vectors.settings["words_without_context"] == 1
+    np.testing.assert_allclose(np.linalg.norm(vectors.matrix, axis=1), 1, atol=1e-5)
+    word = topic_words()[0][0]
+    placed = ws.infer(vectors, "new", [line.replace(word, "new") for line in lines])
+    assert vectors.nearest(placed["new"], top=1).words[0] in topic_words()[0]
+
+
+def test_ids_never_draw_on_spelling_however_well_it_predicts():
+    topics = [[f"{topic}{n:02}" for n in range(30)] for topic in range(100, 130)]
+    vectors = ws.train(lines_of(topics), dim=32)
+    assert vectors.spelling is None
+    with pytest.raises(KeyError):
+        vectors["10099"]

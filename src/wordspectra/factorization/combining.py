@@ -14,20 +14,21 @@ from wordspectra.linalg.eigen import with_fixed_signs
 from wordspectra.linalg.gathers import PACKED_STEP, aligned_zeros, pack_halves, padded_width
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import CountRows, SparseRows
-from wordspectra.runtime.threads import blocks, ordered_map
+from wordspectra.runtime.threads import blocks, ordered_map, single_threaded_blas
 
 _BLOCK_ROWS = 2048
 _AXES_WORDS = 50_000
 
 
-def for_rows(function: Callable[[slice], None], height: int, threads: int) -> None:
+def _for_rows(function: Callable[[slice], None], height: int, threads: int) -> None:
     list(ordered_map(function, blocks(height, _BLOCK_ROWS), threads))
 
 
-def principal_map(
-    parts: list[Floats], dim: int, exponent: float, threads: int
+@single_threaded_blas()
+def reduce_into(
+    out: Floats, parts: list[Floats], exponent: float, threads: int
 ) -> tuple[Floats, Floats]:
-    """PCA of the common words' rows of `parts`, side by side: x goes to x @ axes - offset.
+    """PCA of `parts`, side by side, by their commonest words. Gives what `apply_map` took.
 
     Each component is scaled by its singular value to the power `exponent`, and the mean square
     of the result's length is one.
@@ -37,7 +38,7 @@ def principal_map(
         both = np.hstack([part[rows] for part in parts])
         return both.sum(axis=0), both.T @ both
 
-    height = min(len(parts[0]), _AXES_WORDS)
+    height, dim = min(len(out), _AXES_WORDS), out.shape[1]
     mean = scatter = np.zeros(1)
     for total, gram in ordered_map(moments, blocks(height, _BLOCK_ROWS), threads):
         mean, scatter = mean + total / height, scatter + gram / height
@@ -45,23 +46,26 @@ def principal_map(
     variances, axes = variances[::-1][:dim], with_fixed_signs(axes[:, ::-1][:, :dim])
     scales = np.maximum(variances, 1e-3 * variances[0] + 1e-12) ** ((exponent - 1) / 2)
     axes = axes * scales / np.sqrt(max(variances @ scales**2, 1e-12))
-    return axes.astype(np.float32), (mean @ axes).astype(np.float32)
+    axes, offset = axes.astype(np.float32), (mean @ axes).astype(np.float32)
+    apply_map(parts, axes, offset, out, threads)
+    return axes, offset
 
 
+@single_threaded_blas()
 def apply_map(parts: list[Floats], axes: Floats, offset: Floats, out: Floats, threads: int) -> None:
-    """`out` may be one of `parts`."""
+    """x @ axes - offset, for the rows x of `parts` side by side. `out` may be one of them."""
 
     def apply(rows: slice) -> None:
         out[rows] = np.hstack([part[rows] for part in parts]) @ axes - offset
 
-    for_rows(apply, len(out), threads)
+    _for_rows(apply, len(out), threads)
 
 
 def normalize(matrix: Floats, threads: int) -> None:
     def apply(rows: slice) -> None:
         matrix[rows] = unit_rows(matrix[rows])
 
-    for_rows(apply, len(matrix), threads)
+    _for_rows(apply, len(matrix), threads)
 
 
 def add_partners(
@@ -86,7 +90,7 @@ def add_partners(
         matrix[rows] = unit_rows(matrix[rows] + weights[rows, None] * means)
 
     threads = partners.workers.threads
-    for_rows(pack, len(known), threads)
+    _for_rows(pack, len(known), threads)
     fetched = partners.workers.fetch(CountRows._make, zip(partners.blocks))
     list(ordered_map(add, zip(partners.rows, fetched, strict=True), threads))
 

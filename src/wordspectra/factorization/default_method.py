@@ -4,18 +4,18 @@ docs/method.md gives the reasons for each step.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from wordspectra.arrays import Flags, Floats, Ints
+from wordspectra.arrays import Flags, Floats
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.counting.conjunctions import find_conjunctions
-from wordspectra.counting.cooccurrences import Sequences, count
+from wordspectra.counting.cooccurrences import count
 from wordspectra.counting.window import Window
 from wordspectra.factorization import combining
 from wordspectra.factorization.ngrams import add_spelling, spelling_bytes
+from wordspectra.factorization.placing import Fading, Spectra, have_contexts
 from wordspectra.factorization.spectra import ContextModel, fit_bytes, fit_spectra, spectra_window
 from wordspectra.runtime.threads import single_threaded_blas
 from wordspectra.vectors.spelling import Spelling
@@ -23,8 +23,10 @@ from wordspectra.vectors.vocabulary import Vocabulary
 
 _SIDE_CONTEXTS = 10_000
 _SIDES_DIM = 0.6  # of the result's
-_SIDES_USES = 6000  # a commoner word is subsampled
+_SIDES_USES = 6000  # the uses of a commoner word are subsampled
 _SIDES_EXPONENT = 0.72
+_SPELLING_RELIANCE = Fading(1, 2000, 0.1)
+_PARTNERS_FADING, _PARTNERS_PRIOR = (1500, 0.4), 3.0
 
 
 class _Balance(NamedTuple):
@@ -50,101 +52,6 @@ def _balance(corpus_words: int) -> _Balance:
     return _Balance(*(float(np.interp(np.log(corpus_words), sizes, each)) for each in columns))
 
 
-class Fading(NamedTuple):
-    """A weight that falls off for words of more than `start` uses, which need less help."""
-
-    weight: float
-    start: float
-    power: float
-
-    def at(self, counts: Ints) -> Floats:
-        return (self.weight * np.maximum(counts / self.start, 1) ** -self.power).astype(np.float32)
-
-
-_SPELLING_RELIANCE = Fading(1, 2000, 0.1)
-_PARTNERS_WEIGHT, _PARTNERS_PRIOR = Fading(1, 1500, 0.4), 3.0
-
-
-@dataclass(frozen=True)
-class Spectra:
-    """All that placing a word takes, beside the trained vectors and their spelling.
-
-    Attributes:
-        fits: The wide fit, and then that of the sides if there is one, each with its window.
-        axes, offset: The fits' vectors, side by side, go to x @ axes - offset.
-        reliance: How far a word leans on its spelling.
-        partners: The window that counts them, if the text has conjunctions.
-    """
-
-    fits: list[tuple[Window, ContextModel]]
-    axes: Floats
-    offset: Floats
-    reliance: Fading
-    partners: Window | None
-    partners_weight: Fading
-    partners_prior: float
-
-    def place(
-        self,
-        corpus: Corpus,
-        words: Vocabulary,
-        known: Floats,
-        sequences: Sequences,
-        spelt: Floats | None,
-    ) -> tuple[Floats, Flags]:
-        """Vectors for `sequences`, and whether each had any context.
-
-        Args:
-            known: The trained vectors of the commonest `words`, at least as many as the contexts.
-            spelt: What its spelling says of each.
-        """
-        threads, counts = corpus.workers.threads, sequences.counts
-        parts = [fit.project(count(corpus, words, w, sequences=sequences)) for w, fit in self.fits]
-        placed = _have_contexts(parts)
-        same_width = parts[0].shape[1] == len(self.offset)
-        matrix = parts[0] if same_width else np.empty((len(placed), len(self.offset)), np.float32)
-        with single_threaded_blas():
-            combining.apply_map(parts, self.axes, self.offset, matrix, threads)
-        del parts
-        if spelt is not None:
-            spelt *= self.reliance.at(counts)[:, None]
-            matrix += spelt
-        self.finish(matrix, corpus, words, known, sequences)
-        matrix[~placed] = 0
-        return matrix, placed
-
-    def finish(
-        self,
-        matrix: Floats,
-        corpus: Corpus,
-        words: Vocabulary,
-        known: Floats,
-        sequences: Sequences | None,
-    ) -> None:
-        """Normalise the rows of `sequences`, or else of `words`, and add their partners."""
-        combining.normalize(matrix, corpus.workers.threads)
-        if self.partners is not None:
-            partners = count(corpus, words, self.partners, sequences=sequences)
-            weights = self.partners_weight.at(np.asarray((sequences or words).counts))
-            known = known[: self.partners.contexts]
-            combining.add_partners(matrix, partners, known, weights, self.partners_prior)
-
-    def without(self, dropped: Ints) -> "Spectra":
-        """For the vocabulary less these words, which are no one's context."""
-
-        def narrowed(window: Window) -> Window:
-            across = tuple(int(rank - np.searchsorted(dropped, rank)) for rank in window.across)
-            contexts = window.contexts - int(np.searchsorted(dropped, window.contexts))
-            return replace(window, contexts=contexts, across=across)
-
-        def fewer(window: Window, fit: ContextModel) -> ContextModel:
-            kept = np.isin(np.arange(len(fit.table)) // window.sides, dropped, invert=True)
-            return fit if kept.all() else replace(fit, table=fit.table[kept], terms=fit.terms[kept])
-
-        fits = [(narrowed(window), fewer(window, fit)) for window, fit in self.fits]
-        return replace(self, fits=fits, partners=self.partners and narrowed(self.partners))
-
-
 class Trained(NamedTuple):
     """`placed` is false for a word that had no context. `measured` goes into the settings."""
 
@@ -155,20 +62,28 @@ class Trained(NamedTuple):
     measured: dict[str, object]
 
 
-def held_bytes(words: int, contexts: int, dim: int) -> list[tuple[int, int]]:
-    """About how much `train_spectra` holds, and how much more for each thread: for the wide fit,
-    the count of the sides, their fit, spelling, and the result."""
+class Held(NamedTuple):
+    """For each stage, about how many bytes it holds, and how many more for each thread."""
+
+    wide_fit: tuple[int, int]
+    sides_count: tuple[int, int]
+    sides_fit: tuple[int, int]
+    spelling: tuple[int, int]
+    result: tuple[int, int]
+
+
+def held_bytes(words: int, contexts: int, dim: int) -> Held:
     sides_dim, side_contexts = _sides_dim(dim), 2 * min(contexts, _SIDE_CONTEXTS)
     table, squares, block = 2 * contexts * (dim + 32), 100 * dim**2, 60_000 * max(dim - 200, 0)
     wide, sides_table = 4 * words * dim + table, 2 * side_contexts * (sides_dim + 32)
     ngrams, features, regression = spelling_bytes(words, dim)
-    return [
+    return Held(
         (max(fit_bytes(contexts, dim), wide + table) + squares, block),
         (wide, 0),
         (wide + max(fit_bytes(side_contexts, sides_dim), 4 * words * sides_dim) + squares, block),
         (wide + sides_table + ngrams + features, regression),
         (wide + sides_table + ngrams + table, block),  # the partners have a table too
-    ]
+    )
 
 
 def train_spectra(
@@ -181,73 +96,70 @@ def train_spectra(
     spelling: bool,
     reserve: Callable[[int, int], None],
 ) -> Trained:
-    workers, counts = corpus.workers, np.asarray(words.counts)
-    balance = _balance(corpus.word_count)
+    """Every step works in the matrix of the first, so that there is only ever one."""
+    workers, balance = corpus.workers, _balance(corpus.word_count)
     held = held_bytes(len(words), window.contexts, dim)
-    for_wide, for_counting, for_sides, for_spelling, for_result = held
-    window = spectra_window(window, corpus.word_count)
-    if corpus.unordered:
-        window = replace(window, tapered=False, subsample=None, draws=1)
-    reserve(0, 0)
-    wide = count(corpus, words, window)
-    wide.check_filled()
-    reserve(*for_wide)
-    fit, matrix = fit_spectra(wide, dim=dim, exponent=balance.wide_exponent)
-    fits, parts = [(window, fit)], [matrix]
-    measured: dict[str, object] = {"cells": wide.cell_count}
-    del wide
-    reserve(*for_counting)
-    contexts = min(window.contexts, _SIDE_CONTEXTS)
-    rate = _SIDES_USES / corpus.word_count
-    narrow = Window(1, 1, contexts, subsample=rate, sided=True)
-    if not corpus.unordered:
-        sided = count(corpus, words, narrow)
-        reserve(*for_sides)
-        fit, sides = fit_spectra(
-            sided, dim=min(_sides_dim(dim), contexts), exponent=_SIDES_EXPONENT
-        )
-        sides *= balance.sides_weight
-        fits, parts = [*fits, (narrow, fit)], [*parts, sides]
-        del sided, sides
-    placed = _have_contexts(parts)
+    measured: dict[str, object] = {}
 
+    def fitted(
+        window: Window, dim: int, exponent: float, size: tuple[int, int]
+    ) -> tuple[tuple[Window, ContextModel], Floats]:
+        counts = count(corpus, words, window)
+        if not window.sided:
+            counts.check_filled()
+            measured["cells"] = counts.cell_count
+        reserve(*size)
+        fit, vectors = fit_spectra(counts, dim=dim, exponent=exponent)
+        return (window, fit), vectors
+
+    reserve(0, 0)
+    wide, matrix = fitted(_wide_window(window, corpus), dim, balance.wide_exponent, held.wide_fit)
+    fits, parts = [wide], [matrix]
+    if not corpus.unordered:
+        reserve(*held.sides_count)
+        narrow = _sides_window(window, corpus)
+        sides_dim = min(_sides_dim(dim), narrow.contexts)
+        fit, sides = fitted(narrow, sides_dim, _SIDES_EXPONENT, held.sides_fit)
+        fits.append(fit)
+        parts.append(np.multiply(sides, balance.sides_weight, out=sides))
+        del sides
+    placed = have_contexts(parts)
+    axes, offset = combining.reduce_into(matrix, parts, 1, workers.threads)
+    axes[dim:] *= balance.sides_weight
+    matrix[~placed] = 0
+    del parts
+
+    reserve(*held.spelling)
+    table = None
+    if spelling:
+        weights = balance.spelling_strength, _SPELLING_RELIANCE.at(np.asarray(words.counts))
+        table, measured["spelling"] = add_spelling(matrix, words, *weights, workers.threads)
+    if exponent is None:
+        exponent = round(balance.exponent if table else balance.exponent_without_spelling, 2)
+    whitening, shift = combining.reduce_into(matrix, [matrix], exponent, workers.threads)
     with single_threaded_blas():
-        axes, offset = combining.principal_map(parts, dim, 1, workers.threads)
-        combining.apply_map(parts, axes, offset, matrix, workers.threads)
-        axes[dim:] *= balance.sides_weight
-        del parts
-        matrix[~placed] = 0
-        reserve(*for_spelling)
-        table = None
-        if spelling:
-            weights = balance.spelling_strength, _SPELLING_RELIANCE.at(counts)
-            table, measured["spelling"] = add_spelling(matrix, words, *weights, workers.threads)
-        if exponent is None:
-            exponent = round(balance.exponent if table else balance.exponent_without_spelling, 2)
-        whitening, shift = combining.principal_map([matrix], dim, exponent, workers.threads)
-        combining.apply_map([matrix], whitening, shift, matrix, workers.threads)
         axes, offset = axes @ whitening, offset @ whitening + shift
-    reserve(*for_result)
-    conjunctions = (
-        find_conjunctions(corpus, words) if balance.partners_weight and len(fits) > 1 else ()
-    )
-    measured |= {"exponent": exponent, "conjunctions": words.at(conjunctions)}
+    matrix[~placed] = 0
+
+    reserve(*held.result)
+    wanted = balance.partners_weight and not corpus.unordered
+    conjunctions = find_conjunctions(corpus, words) if wanted else ()
     partners = Window(contexts=window.contexts, across=conjunctions) if conjunctions else None
-    model = Spectra(
-        fits,
-        axes,
-        offset,
-        _SPELLING_RELIANCE,
-        partners,
-        _PARTNERS_WEIGHT._replace(weight=balance.partners_weight),
-        _PARTNERS_PRIOR,
-    )
+    weight = Fading(balance.partners_weight, *_PARTNERS_FADING)
+    model = Spectra(fits, axes, offset, _SPELLING_RELIANCE, partners, weight, _PARTNERS_PRIOR)
     model.finish(matrix, corpus, words, matrix, None)
+    measured |= {"exponent": exponent, "conjunctions": words.at(conjunctions)}
     return Trained(matrix, placed, table and table.rotated(whitening), model, measured)
 
 
-def _have_contexts(parts: list[Floats]) -> Flags:
-    return np.any([part.any(axis=1) for part in parts], axis=0)
+def _wide_window(window: Window, corpus: Corpus) -> Window:
+    """In a basket, every item is as near as any other, and none is a function word."""
+    return window if corpus.unordered else spectra_window(window, corpus.word_count)
+
+
+def _sides_window(window: Window, corpus: Corpus) -> Window:
+    contexts = min(window.contexts, _SIDE_CONTEXTS)
+    return Window(1, 1, contexts, subsample=_SIDES_USES / corpus.word_count, sided=True)
 
 
 def _sides_dim(dim: int) -> int:

@@ -4,6 +4,8 @@ Each component is a regression of its own, so a few at a time are solved on each
 coordinate descent on the dual (Shalev-Shwartz and Zhang 2013).
 """
 
+import zlib
+
 import numpy as np
 
 from wordspectra.arrays import Array, Floats, Ints
@@ -49,14 +51,15 @@ def add_spelling(
         The n-gram table, or None where spelling predicts nothing; and what was measured.
     """
     assert vocabulary.counts is not None
-    dim = matrix.shape[1]
+    dim, words = matrix.shape[1], vocabulary.words
     with stage("Spelling", dim, "components") as advance:
-        keys, features = _features(without_ids(vocabulary.words), threads)
+        keys, features = _features(without_ids(words), threads)
         taught = min(len(vocabulary), TEACHING_WORDS)
-        ridges = (_RIDGE * (1 + _HALF_TRUSTED_COUNT / vocabulary.counts[:taught])).astype(
-            np.float32
+        ridges = _RIDGE * (1 + _HALF_TRUSTED_COUNT / vocabulary.counts[:taught].astype(np.float32))
+        # Shuffled by spelling, not by rank, so that a little more text changes little.
+        order = np.argsort(
+            [zlib.crc32(word.encode(errors="replace")) for word in words[:taught]], kind="stable"
         )
-        order = np.random.default_rng(0).permutation(taught)
         correlation = _held_out_correlation(features, len(keys), matrix, ridges, order, threads)
         strength *= float(np.clip((correlation - _WEAK) / (_STRONG - _WEAK), 0, 1))
         measured = {"held_out_correlation": round(correlation, 4), "strength": round(strength, 4)}

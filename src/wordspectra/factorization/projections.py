@@ -16,8 +16,8 @@ from wordspectra.counting.cooccurrences import Sequences, count
 from wordspectra.counting.draws import mixed
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError
-from wordspectra.factorization.default_method import Fading, Spectra
 from wordspectra.factorization.hellinger import PrincipalAxes
+from wordspectra.factorization.placing import Fading, Spectra
 from wordspectra.factorization.spectra import ContextModel, draws_for
 from wordspectra.linalg.gathers import PACKED_STEP, pack_halves, unpack_halves
 from wordspectra.linalg.least_squares import context_terms

@@ -37,7 +37,7 @@ _SHIFT = 2.5
 _PASSES = (1_500,) * 5 + (3_000, 3_000, 6_000, 6_000, 12_000, 12_000, 20_000, 30_000, None)
 _SIDED_PASSES = (2_000,) * 6 + (5_000, 5_000, None)
 _COLD_PASSES = 3  # a random start is no guide, so these begin at zero
-_OVERSHOOT = 0.3
+_OVERSHOOT = 0.3  # over-relaxation: a pass goes this much further than its step
 _STEPS_FROM_ZERO, _STEPS_FOR_NEW_TEXT = 2, 12
 _CENTRE_WORDS = 10_000
 _BAND_ROWS = 1500
@@ -75,7 +75,7 @@ class _Finish(NamedTuple):
 
 
 class _Bases(NamedTuple):
-    """Matrices that take a word's context vector to a guess at its row."""
+    """Matrices that take a word's earlier and latest context vectors to guesses at its row."""
 
     earlier: Floats
     latest: Floats

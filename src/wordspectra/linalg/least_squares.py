@@ -23,6 +23,7 @@ from wordspectra.runtime.jit import kernel
 _BATCH = 32  # cells whose vectors stay in the first-level cache while the next are fetched
 # The length of the last step is judged on about this many cells, and this share of the rest.
 _FEWEST_SAMPLES, _SAMPLED_SHARE = 48, 1 / 12
+_FADE = 0.4  # the share of a cell's chance over which its weight in the sample rises from zero
 
 
 class Contexts(NamedTuple):
@@ -143,7 +144,10 @@ def _improve(
         for i in range(samples):
             cell = sampled[i]
             sampled[i] = picks[cell]
-            sample_weights[i] = max(weights[cell], terms[picks[cell], 2] / rate)
+            # A cell fades in, so that a small change to the fit makes no jump in the sample.
+            margin = one - terms[picks[cell], 1] / (weights[cell] * rate)
+            least = terms[picks[cell], 2] / (rate * np.float32(1 - _FADE / 2))
+            sample_weights[i] = max(weights[cell], least) * min(margin / np.float32(_FADE), one)
         for j in range(np.uint64(ROWS)):
             picks[size + j] = sampled[samples + j] = 0
             weights[size + j] = targets[size + j] = sample_weights[samples + j] = 0

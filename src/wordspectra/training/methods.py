@@ -53,7 +53,7 @@ class Method:
         words = len(vocabulary)
         contexts = self._window(words, False).contexts
         if self.name == "spectra":
-            return words * _BYTES_PER_WORD + held_bytes(words, contexts, dim)[-1][0]
+            return words * _BYTES_PER_WORD + held_bytes(words, contexts, dim).result[0]
         return words * _BYTES_PER_WORD + 4 * dim * (words + contexts)
 
     def fit(self, corpus: Corpus, vocabulary: Vocabulary, dim: int) -> Embeddings:
