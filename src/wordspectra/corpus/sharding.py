@@ -10,7 +10,6 @@ from wordspectra.tokens import SEPARATOR
 
 SHARD_BYTES = 1 << 23
 _METADATA_BYTES = 1 << 25  # as Python holds it: a table's other columns may dwarf its text
-_ENDS = (LINE_END, DOCUMENT_END)
 
 
 def shard_batches(batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -53,7 +52,8 @@ def _last_cut(held: list[Batch]) -> tuple[int, int]:
             break
         rooms.append(room)
         room -= len(batch.text)
-    for marks in (_ENDS, _gaps(held[0].already_cut)):
+    spaces = (SEPARATOR.encode(),) if held[0].already_cut else (b" ", b"\t")
+    for marks in ((LINE_END, DOCUMENT_END), (*spaces, SOFT_LINE_END)):
         for number in reversed(range(len(rooms))):
             found = max(held[number].text.rfind(mark, 0, rooms[number]) for mark in marks)
             if found >= 0:
@@ -65,16 +65,3 @@ def _character_start(text: bytes, position: int) -> int:
     while position < len(text) and text[position] & 0xC0 == 0x80:
         position += 1
     return position
-
-
-def cut_point(piece: bytes, wanted: int, already_cut: bool) -> int:
-    """Just after the first end, or failing that the first gap, from `wanted` on. 0 for none."""
-    for marks in (_ENDS, _gaps(already_cut)):
-        found = [piece.find(mark, wanted, wanted + SHARD_BYTES) for mark in marks]
-        if max(found) >= 0:
-            return min(position for position in found if position >= 0) + 1
-    return 0
-
-
-def _gaps(already_cut: bool) -> tuple[bytes, ...]:
-    return (SEPARATOR.encode(), SOFT_LINE_END) if already_cut else (b" ", b"\t", SOFT_LINE_END)
