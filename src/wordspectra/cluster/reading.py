@@ -67,9 +67,9 @@ def _absolute(name: PathLike) -> str:
 def _survey(paths: Paths, options: Options) -> tuple[list[Input], dict[str, Corpus]]:
     """The inputs, and each saved corpus without its blocks."""
     for path in paths:
-        if not (is_url(path) or Path(path).exists()):
+        if not Path(path).exists():
             try:
-                survey(Paths([path]), options)  # it may be a pattern, or a member of an archive
+                survey(Paths([path]), options)  # it may be a URL, a pattern or in an archive
             except WordspectraError as error:
                 raise WordspectraError(
                     f"the workers cannot see the corpus ({socket.gethostname()} says: {error}): "
