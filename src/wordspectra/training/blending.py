@@ -45,13 +45,13 @@ def blend(
     odds += reliability * disagreement
     weights = (odds / (1 + odds)).astype(np.float32)
 
-    # The prior of a word that changed its sense is no guide to its neighbours, or to the rotation.
-    unchanged = disagreement == 0
-    anchors = reliability * (weights + _LEAST_ANCHOR) * unchanged
+    # The prior of a word that changed its sense is a poor guide to the rotation, or to neighbours.
+    anchors = reliability * (weights + _LEAST_ANCHOR) * (disagreement == 0)
     guide = np.zeros((len(own), prior.shape[1]), np.float32)
-    guide[shared] = _centred(prior, anchors) * unchanged[:, None]
-    own = _whitened(_smoothed(own, unit_rows(guide), fresh.counts, threads), fresh.counts)
-    result = own @ best_rotation(own[shared] * anchors[:, None], guide[shared])
+    centred = _centred(prior, anchors)
+    guide[shared] = unit_rows(centred) / (1 + disagreement[:, None] ** 2)
+    own = _whitened(_smoothed(own, guide, fresh.counts, threads), fresh.counts)
+    result = own @ best_rotation(own[shared] * anchors[:, None], centred)
     result[shared] = prior + weights[:, None] * (result[shared] - prior)
     return unit_rows(result)
 
