@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 from texts import topic_lines, topic_words
 
@@ -47,3 +48,27 @@ def test_an_absent_phrase_is_reported(text):
     with pytest.warns(WordspectraWarning, match="'old york'"):
         vectors = ws.train(text, dim=8, phrase_list=["old york", "new york"])
     assert [word for word in vectors.words if "_" in word] == ["new_york"]
+
+
+def test_every_kind_at_once_in_many_batches(text, monkeypatch):
+    options = {"dim": 8, "sequences": 2, "phrases": True, "phrase_list": ["new york", "the of the"]}
+    whole = ws.train(text, **options)
+    assert {"new_york", "ad_hoc_query", "the_of_the", "of_the"} <= set(whole.words)
+    assert len(set(whole.words)) == len(whole)
+    monkeypatch.setattr("wordspectra.training.phrases._LEAST_BATCH", 10)
+    batched = ws.train(text, **options)
+    assert batched.words == whole.words
+    np.testing.assert_allclose(batched.matrix, whole.matrix, atol=1e-5)
+
+
+def test_phrases_keep_their_names_when_a_word_gets_no_vector(text):
+    lines = [*text.read_text().split("\n"), *["alone"] * 200]
+    vectors = ws.train(lines, dim=8, phrases=True, phrase_list=["alone"])
+    assert "alone" not in vectors.words
+    assert vectors.counts[vectors.words.index("new_york")] == 90
+
+
+def test_phrases_with_few_contexts_get_finite_vectors(text):
+    vectors = ws.train(text, dim=64, sequences=4, min_count=2)
+    assert len(vectors) > 5000
+    assert np.isfinite(vectors.matrix).all()

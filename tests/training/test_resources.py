@@ -1,5 +1,10 @@
 """Threads, memory and saved corpora change how long training takes, and nothing else."""
 
+import re
+import subprocess
+import sys
+from functools import partial
+
 import numpy as np
 import pytest
 from texts import count_rows_of, topic_lines
@@ -39,13 +44,54 @@ def test_same_bytes_for_any_threads_or_memory(text, small_blocks, method, tmp_pa
     assert not list(scratch.iterdir())
 
 
+def needed_for(call, **options):
+    with pytest.raises(ws.WordspectraError, match="smaller dim") as refusal:
+        call(memory="235MB", **options)
+    return str(refusal.value).split("at least ")[1].split(",")[0]
+
+
 def test_a_budget_too_small_is_refused_with_one_that_works(text):
     with pytest.raises(ws.WordspectraError, match="too small even to read"):
         ws.train(text, dim=8, memory="10MB")
-    with pytest.raises(ws.WordspectraError, match="smaller dim") as refusal:
-        ws.train(text, dim=200, memory="235MB")
-    needed = str(refusal.value).split("at least ")[1].split(",")[0]
-    assert len(ws.train(text, dim=200, memory=needed)) > 100
+    words = [f"w{number}" for number in range(30_000)]
+    earlier = ws.train(text, dim=200)
+    matrix = np.vstack([earlier.matrix, np.ones((len(words), 200), np.float32)])
+    large = ws.Embeddings([*earlier.words, *words], matrix)
+    train, needs = partial(ws.train, text, dim=200), []
+    for options in ({}, {"sequences": 3, "min_count": 2}, {"align_to": large}, {"prior": large}):
+        needs.append(budget_bytes(needed := needed_for(train, **options)))
+        assert len(train(memory=needed, **options)) > 100
+    assert needs[0] < min(needs[1:])
+    infer = partial(ws.infer, earlier, earlier.words[:100], text)
+    assert len(infer(memory=needed_for(infer))) == 100
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_real_process_stays_within_its_budget(tmp_path):
+    """Words at random fill the matrix, so that the counts cannot all stay in memory."""
+    words = np.random.default_rng(0).integers(7000, size=(15_000, 100))
+    np.savetxt(tmp_path / "text.txt", words, "w%d")
+    # Not the child's ru_maxrss, which starts from the size of this process.
+    script = "from wordspectra.cli import main; main(); print(open('/proc/self/status').read())"
+    command = [sys.executable, "-c", script, "train", "text.txt", "-o", "vectors.safetensors"]
+    command += ["--dim", "8", "--memory", "260MB"]
+    run = partial(subprocess.run, command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    if "Compiling" in (result := run()).stderr:  # the compiler is outside the budget
+        result = run()
+    peak = 1024 * int(re.search(r"VmHWM:\s+(\d+)", result.stdout)[1])
+    counts_bytes = 3 * ws.load(tmp_path / "vectors.safetensors").settings["cells"]
+    assert peak < 260e6 < peak + counts_bytes / 2
+
+
+def test_with_no_budget_only_a_large_corpus_is_spilt(text, small_blocks, monkeypatch, tmp_path):
+    spilt, append = [], ScratchFile.append
+    monkeypatch.setattr(ScratchFile, "append", lambda *call: spilt.append(1) or append(*call))
+    monkeypatch.setattr("wordspectra.runtime.workers._SPARE_DISK_BYTES", 0)
+    expected = saved_bytes(ws.train(text, dim=8), tmp_path)
+    assert not spilt
+    monkeypatch.setattr("wordspectra.runtime.workers._FRUGAL_BYTES", 200_000)
+    assert saved_bytes(ws.train(text, dim=8), tmp_path) == expected
+    assert spilt
 
 
 def test_sizes():

@@ -1,4 +1,8 @@
-"""Memory budgets."""
+"""Memory budgets, and what glibc's allocator does with freed memory.
+
+Left alone, it gives each thread a heap, and keeps there what small arrays freed. That counts as
+resident, yet serves no other thread and fits no large array. Its settings hold for the process.
+"""
 
 import ctypes
 import re
@@ -10,8 +14,7 @@ from wordspectra.runtime.cgroups import memory_limits
 _UNITS = {"K": 1, "M": 2, "G": 3, "T": 4}
 _DEFAULT_SHARE = 0.5
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
-# The arrays of one shard stay in the heap, where the next finds them with no page faults.
-_LEAN_MALLOC = {_M_ARENA_MAX: 1, _M_MMAP_THRESHOLD: 8_000_000, _M_TRIM_THRESHOLD: 32_000_000}
+_is_reusing = False
 
 
 def budget_bytes(memory: int | str | None) -> int:
@@ -31,18 +34,30 @@ def size_text(size: float) -> str:
     return f"{-(-size // 1e8) / 10:g}GB" if size > 1e9 else f"{-(-size // 1e7) * 10:g}MB"
 
 
-def return_freed_memory() -> None:
-    """glibc keeps what small arrays freed, where it counts as resident but fits no large array."""
-    _call_glibc("malloc_trim", ctypes.c_size_t(0))
+def reuse_freed_memory() -> None:
+    """Keep it all in one heap, since fresh pages take the system time to clear."""
+    global _is_reusing
+    _is_reusing = True
+    _one_heap(largest_array=32 << 20, most_spare=256 << 20)
 
 
 def keep_little_freed_memory() -> None:
-    """Left alone, glibc gives each thread a heap, and holds on to some 64 MB that are free in each.
+    """Keep only enough for the arrays of the next shard."""
+    global _is_reusing
+    _is_reusing = False
+    _one_heap(largest_array=8 << 20, most_spare=32 << 20)
 
-    This holds for the rest of the process.
-    """
-    for setting, value in _LEAN_MALLOC.items():
-        _call_glibc("mallopt", setting, value)
+
+def return_freed_memory() -> None:
+    """Give it back to the system now, unless it is being reused."""
+    if not _is_reusing:
+        _call_glibc("malloc_trim", ctypes.c_size_t(0))
+
+
+def _one_heap(largest_array: int, most_spare: int) -> None:
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)
+    _call_glibc("mallopt", _M_MMAP_THRESHOLD, largest_array)
+    _call_glibc("mallopt", _M_TRIM_THRESHOLD, most_spare)
 
 
 def _call_glibc(name: str, *arguments: object) -> None:

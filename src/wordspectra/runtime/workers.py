@@ -33,8 +33,9 @@ _TASK_BYTES = 52_000_000  # what one call on a shard or a row block holds at onc
 _RESULT_BYTES = 5_000_000  # and how much of that it may leave behind as a hot block
 _SLACK_BYTES = 12_000_000  # for gaps in the heap
 MOST_WORKING_BYTES = 600_000_000
-# With no budget given, blocks past this wait on disk, where the system caches them if it has room.
-_FRUGAL_BYTES = 160_000_000
+# With no budget given, cold blocks wait on disk once they, the hot ones and the caller's own arrays
+# pass this. The system caches them there if it has room.
+_FRUGAL_BYTES = 300_000_000
 _SPARE_DISK_BYTES = 2_000_000_000
 
 
@@ -110,14 +111,13 @@ class LocalWorkers:
         self._standing = _RUNTIME_BYTES
         self._lock = threading.RLock()
         self._resident: weakref.WeakKeyDictionary[Block, int] = weakref.WeakKeyDictionary()
+        self._hot: weakref.WeakKeyDictionary[Block, int] = weakref.WeakKeyDictionary()
         if scratch is not None:
             ScratchFile(scratch)  # refuse a bad folder now, not after an hour
         if self.budget < _RUNTIME_BYTES + _TASK_BYTES + _SLACK_BYTES:
             raise WordspectraError(
                 f"--memory {size_text(self.budget)} is too small even to read text: try 1GB"
             )
-        if memory is not None:
-            keep_little_freed_memory()
         self.reserve(0)
 
     def require(self, size: int) -> None:
@@ -136,19 +136,18 @@ class LocalWorkers:
         self.threads = min(self._most_threads, free // task)
         free -= self.threads * task
         # A spilled block costs one write. A stage with too little room to work in runs in parts.
-        working = min(free * 7 // 8, MOST_WORKING_BYTES)
+        working = min(free * 7 // 8, _FRUGAL_BYTES if self._frugal else MOST_WORKING_BYTES)
         self.working_bytes, self._room = max(working, self.threads * _RESULT_BYTES), free - working
-        self._frugal_room = max(_FRUGAL_BYTES - size, 0) if self._frugal else self._room
-        file = self._scratch_file()
-        while self._resident and not self._has_room(0):
-            block, _ = self._resident.popitem()
-            block.read = _spill(block.read(), file())
+        self._frugal_room = _FRUGAL_BYTES - size
+        if not self._frugal or self._room < MOST_WORKING_BYTES:
+            keep_little_freed_memory()
+        self._make_room(self._scratch_file())
         return_freed_memory()
 
     def keep(
         self, function: Callable[..., Any], calls: Calls, *, hot: bool = False
     ) -> list[Handle]:
-        store = self.share if hot else partial(self._store, file=self._scratch_file())
+        store = partial(self._store_hot if hot else self._store, file=self._scratch_file())
         return list(self.fetch(lambda *arguments: store(function(*arguments)), calls))
 
     def split(self, function: Callable[..., Iterable[Any]], calls: Calls) -> list[list[Handle]]:
@@ -167,15 +166,29 @@ class LocalWorkers:
 
     def _has_room(self, size: int) -> bool:
         total = sum(self._resident.values()) + size
-        if total <= self._frugal_room or total > self._room:
-            return total <= self._room
+        if total > self._room:
+            return False
+        if not self._frugal or total + sum(self._hot.values()) <= self._frugal_room:
+            return True
         try:
             return disk_usage(self.scratch or gettempdir()).free < _SPARE_DISK_BYTES
         except OSError:  # there is no folder to spill to
             return True
 
+    def _make_room(self, file: Callable[[], ScratchFile]) -> None:
+        while self._resident and not self._has_room(0):
+            block, _ = self._resident.popitem()
+            block.read = _spill(block.read(), file())
+
+    def _store_hot(self, value: Any, file: Callable[[], ScratchFile]) -> Block:
+        block: Block = self.share(value)
+        with self._lock:
+            self._hot[block] = _size(value)
+            self._make_room(file)
+        return block
+
     def _store(self, value: Any, file: Callable[[], ScratchFile]) -> Block:
-        size = sum(array.nbytes for array in value)
+        size = _size(value)
         with self._lock:
             if self._has_room(size):
                 block: Block = self.share(value)
@@ -183,6 +196,10 @@ class LocalWorkers:
                 return block
             scratch = file()
         return Block(_spill(value, scratch))
+
+
+def _size(value: Any) -> int:
+    return sum(array.nbytes for array in value)
 
 
 def _spill(value: Any, file: ScratchFile) -> Callable[[], Any]:
