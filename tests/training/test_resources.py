@@ -70,7 +70,7 @@ def test_a_budget_too_small_is_refused_with_one_that_works(text):
 def test_a_real_process_stays_within_its_budget(tmp_path):
     """Words at random fill the matrix, so that the counts cannot all stay in memory."""
     words = np.random.default_rng(0).integers(7000, size=(15_000, 100))
-    np.savetxt(tmp_path / "text.txt", words, "w%d")
+    np.savetxt(tmp_path / "text.txt", words, "word%d")
     # Not the child's ru_maxrss, which starts from the size of this process.
     script = "from wordspectra.cli import main; main(); print(open('/proc/self/status').read())"
     command = [sys.executable, "-c", script, "train", "text.txt", "-o", "vectors.safetensors"]

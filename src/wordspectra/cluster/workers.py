@@ -92,8 +92,8 @@ class DaskWorkers:
     def reserve(self, size: int, per_thread: int = 0) -> None:
         self._here.reserve(size, per_thread)
 
-    def set_aside(self, size: int) -> None:
-        self._here.set_aside(size)
+    def set_aside(self, size: int, per_thread: int = 0) -> None:
+        self._here.set_aside(size, per_thread)
 
     def keep(
         self, function: Callable[..., Any], calls: Calls, *, hot: bool = False

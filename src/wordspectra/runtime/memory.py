@@ -42,10 +42,10 @@ def reuse_freed_memory() -> None:
 
 
 def keep_little_freed_memory() -> None:
-    """Keep only enough for the arrays of the next shard."""
+    """Keep only enough for the small arrays of the next call."""
     global _is_reusing
     _is_reusing = False
-    _one_heap(largest_array=8 << 20, most_spare=32 << 20)
+    _one_heap(largest_array=4 << 20, most_spare=32 << 20)
 
 
 def return_freed_memory() -> None:

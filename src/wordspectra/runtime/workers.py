@@ -70,14 +70,14 @@ class Workers(Protocol):
         """A handle for a value that many calls need."""
 
     def require(self, size: int) -> None:
-        """Refuse now if `reserve` would later."""
+        """Refuse unless the caller can hold `size` bytes and still run one thread."""
 
     def reserve(self, size: int, per_thread: int = 0) -> None:
         """Until the next call, the caller holds `size` bytes of its own, and each thread
-        `per_thread` more than usual. Refuses if that cannot fit with one thread."""
+        `per_thread` more than usual. Threads and blocks make do with the rest."""
 
-    def set_aside(self, size: int) -> None:
-        """The caller holds `size` bytes to the end, on top of whatever it reserves."""
+    def set_aside(self, size: int, per_thread: int = 0) -> None:
+        """As `reserve`, but to the end, and on top of whatever is reserved later."""
 
 
 class Block:
@@ -108,7 +108,7 @@ class LocalWorkers:
         self.budget, self._frugal = budget_bytes(memory), memory is None
         self._most_threads = thread_count(threads)
         self.scratch = scratch
-        self._standing = _RUNTIME_BYTES
+        self._standing, self._task = _RUNTIME_BYTES, _TASK_BYTES
         self._lock = threading.RLock()
         self._resident: weakref.WeakKeyDictionary[Block, int] = weakref.WeakKeyDictionary()
         self._hot: weakref.WeakKeyDictionary[Block, int] = weakref.WeakKeyDictionary()
@@ -121,18 +121,19 @@ class LocalWorkers:
         self.reserve(0)
 
     def require(self, size: int) -> None:
-        if self.budget < (needed := self._standing + size + _TASK_BYTES + _SLACK_BYTES):
+        if self.budget < (needed := self._standing + size + self._task + _SLACK_BYTES):
             raise WordspectraError(
                 f"--memory {size_text(self.budget)} is too small: this needs at least "
                 f"{size_text(needed)}, or a smaller --dim or larger --min-count"
             )
 
-    def set_aside(self, size: int) -> None:
+    def set_aside(self, size: int, per_thread: int = 0) -> None:
         self._standing += size
+        self._task += per_thread
 
     def reserve(self, size: int, per_thread: int = 0) -> None:
-        self.require(size + per_thread)
-        free, task = self.budget - self._standing - size, _TASK_BYTES + per_thread
+        task = self._task + per_thread
+        free = max(self.budget - self._standing - size, task)
         self.threads = min(self._most_threads, free // task)
         free -= self.threads * task
         # A spilled block costs one write. A stage with too little room to work in runs in parts.

@@ -1,13 +1,21 @@
-"""About how much memory the steps after a fit hold, so that `--memory` can bind them too."""
+"""About how much memory the steps around a fit hold, so that `--memory` can bind them too."""
 
+from wordspectra.corpus.encoded import Corpus
 from wordspectra.training.methods import Method
 from wordspectra.training.phrases import phrase_bytes
 from wordspectra.vectors.embeddings import Embeddings
 from wordspectra.vectors.vocabulary import Vocabulary
 
 _BYTES_PER_WORD = 200  # its string, its count, and its place in an index
+_USUAL_SHARD_TOKENS, _BYTES_PER_TOKEN = 1_450_000, 45
 # How many arrays as large as the fresh vectors each step holds at once.
 _ALIGNING_COPIES, _BLENDING_COPIES = 2, 9
+
+
+def long_shard_bytes(corpus: Corpus) -> int:
+    """How much more than usual a thread needs where words are short, as ids are."""
+    tokens = max(summary.tokens for summary in corpus.summaries)
+    return _BYTES_PER_TOKEN * max(tokens - _USUAL_SHARD_TOKENS, 0)
 
 
 def vectors_bytes(vectors: Embeddings) -> int:

@@ -69,7 +69,9 @@ def infer(
     trained = Vocabulary([f"\n{w}" if w in known else w for w in trained.words], trained.counts)
     with showing_progress(options.get("progress", False)):
         corpus = read_corpus(text, cast(Options, reading | options))
-        corpus.workers.reserve(inference_bytes(vectors, len(phrases)))
+        held = inference_bytes(vectors, len(phrases))
+        corpus.workers.require(held)
+        corpus.workers.reserve(held)
         if vectors.settings["method"] == "spectra":
             corpus = without_repeats(corpus)
         sequences = given_sequences(phrases, corpus, trained)

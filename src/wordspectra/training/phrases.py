@@ -40,6 +40,7 @@ _LEAST_ASSOCIATION = 0.5
 _LEAST_COUNT = 5  # below this, any two rare words that meet look like a phrase
 # Phrases are projected in a few batches, each of which reads the corpus again.
 _LEAST_BATCH, _MOST_BATCHES = 65_536, 8
+_SEARCH_BYTES_PER_WORD = 600  # a text has about as many collocations as words
 _SPELT_AT_ONCE = 2048
 _BYTES_PER_PHRASE = 200  # its name, its words' numbers, and its places in the merged order
 
@@ -66,6 +67,7 @@ def find_phrases(
     with showing_progress(options.get("progress", False)):
         corpus = without_repeats(read_corpus(corpus, options))
         words = tally_words(corpus, min_count=min_count)
+        corpus.workers.require(_SEARCH_BYTES_PER_WORD * len(words))
         found = _collocations(corpus, words, min_count)
     named = zip(sequence_names(found, words, " "), found.counts.tolist(), strict=True)
     return sorted(named, key=lambda pair: -pair[1])

@@ -13,7 +13,7 @@ from wordspectra.options import Options, Text, takes_options
 from wordspectra.runtime.atomic import PathLike
 from wordspectra.training import defaults
 from wordspectra.training.alignment import aligned
-from wordspectra.training.budget import later_bytes, vectors_bytes
+from wordspectra.training.budget import later_bytes, long_shard_bytes, vectors_bytes
 from wordspectra.training.corpus_on_workers import opened_corpus
 from wordspectra.training.methods import Method
 from wordspectra.training.phrases import WantedPhrases, with_phrases
@@ -93,8 +93,8 @@ def train(
     if prior is not None:
         options = options_of_prior(prior, options)
     with opened_corpus(corpus, cluster, options) as encoded:
-        if base := prior or align_to:
-            encoded.workers.set_aside(vectors_bytes(base))
+        base = prior or align_to
+        encoded.workers.set_aside(vectors_bytes(base) if base else 0, long_shard_bytes(encoded))
         if method == "spectra":  # the others count as their paper does
             encoded = without_repeats(encoded)
         if prior is None:
