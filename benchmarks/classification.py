@@ -1,11 +1,12 @@
 """`tune` beside fastText's classifier: accuracy, and the cost of training and testing.
 
-Each is timed as a whole process. fastText is given text that has already been lower-cased and had
+Each is timed as a whole process. fastText is given text that has been shuffled, lower-cased and had
 its punctuation set apart, as its tutorial advises.
 """
 
 import argparse
 import json
+import random
 import re
 import sys
 from pathlib import Path
@@ -28,8 +29,10 @@ print(json.dumps({"score": 100 * model.test(test)[1]}))
 
 
 def for_fasttext(source, path):
+    examples = read_labelled(source)
+    random.Random(0).shuffle(examples)  # fastText does not, and loses much on a sorted file
     with path.open("w") as file:
-        for text, label in read_labelled(source):
+        for text, label in examples:
             words = " ".join(MARKS.split(text.lower())).split()
             print(f"__label__{label.replace(' ', '_')}", *words, file=file)
     return path

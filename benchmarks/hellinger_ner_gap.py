@@ -33,12 +33,11 @@ class Variant:
 AS_CONLL = {"punctuation": True, "fold_digits": True}
 VARIANTS = {
     **{f"1/{n} of the lines": Variant(n) for n in (8, 4, 2, 1)},
-    **{f"1/{n} of the lines, cut as CoNLL": Variant(n, **AS_CONLL) for n in (8, 4, 2, 1)},
     "punctuation kept": Variant(punctuation=True),
     "digits folded": Variant(fold_digits=True),
+    "cut as CoNLL": Variant(**AS_CONLL),
     "with CoNLL's training text": Variant(news=True),
     "cut as CoNLL, with its training text": Variant(news=True, **AS_CONLL),
-    "cut as CoNLL, both neighbours": Variant(two_sided=True, **AS_CONLL),
     "cut as CoNLL, with its text, both neighbours": Variant(news=True, two_sided=True, **AS_CONLL),
 }
 
@@ -83,15 +82,12 @@ def well_counted(vectors, sentences):
 def measure(name, options):
     sets = dict(zip(("train", "dev", "test"), options.conll, strict=True))
     vectors = train(VARIANTS[name], options.corpus, options.work / "news.txt", options.work)
-    runs = (
-        [ws.tune(vectors, task="ner", freeze=freeze, seed=n, **sets) for n in range(options.seeds)]
-        for freeze in (True, False)
-    )
+    scores = [ws.tune(vectors, task="ner", seed=n, **sets).score for n in range(options.seeds)]
     return [
         name,
         f"{vectors.settings['corpus_words'] / 1e6:.0f}M",
         f"{well_counted(vectors, sentences_of(sets['test'])):.0f}%",
-        *(f"{mean(run.score for run in seeds):.1f}" for seeds in runs),
+        f"{mean(scores):.1f}",
     ]
 
 
@@ -100,12 +96,12 @@ def main():
     parser.add_argument("corpus", type=Path, help="English text, a paragraph a line")
     parser.add_argument("--conll", type=Path, nargs=3, required=True, help="train, dev and test")
     parser.add_argument("--work", type=Path, required=True, help="a folder for copies of the text")
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=1)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     news = (" ".join(sentence.tokens) + "\n" for sentence in sentences_of(options.conll[0]))
     (options.work / "news.txt").write_text("".join(news))
-    header = ["corpus", "tokens", "entity tokens seen 100 times", "frozen", "tuned"]
+    header = ["corpus", "tokens", "entity tokens seen 100 times", "F1"]
     print_table(header, (measure(name, options) for name in VARIANTS))
 
 

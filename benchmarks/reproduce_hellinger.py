@@ -41,10 +41,11 @@ class Cell:
 GRID = [Cell(name, task, freeze) for name in NAMES for task in TASKS for freeze in (True, False)]
 EXTENDED = [
     Cell("glove", "ner", network="extended"),
-    Cell("spectra", "sentiment", False, "extended"),
+    Cell("spectra", "sentiment", network="extended"),
 ]
 HEADLINE = {
     Cell("glove", "ner", network="extended"),
+    Cell("spectra", "sentiment", network="extended"),
     Cell("glove", "ner"),
     Cell("glove", "ner", freeze=True),
     Cell("spectra", "ner"),
