@@ -120,10 +120,10 @@ class Comparison(Result):
 
     @cached_property
     def words(self) -> list[WordChange]:
-        """The flagged words first, and within that by the low end of the interval."""
+        """The flagged words first, then by the low end of the interval, and then by p-value."""
         entries = list(self._entries.values())
         flagged = [entry.flagged for entry in entries]
-        order = np.lexsort((-self.estimates.change[:, 1], np.logical_not(flagged)))
+        order = np.lexsort((self.estimates.p, [-e.low for e in entries], np.logical_not(flagged)))
         return [entries[place] for place in order.tolist()]
 
     @property
