@@ -67,11 +67,11 @@ def test_contexts_are_the_weighted_means_of_the_manual(periods, books):
     for (_,), own in books[:24].group_by("author"):
         lines = [space.rows(line.split()) for text in own["text"] for line in text.split("\n")]
         near = [
-            (row, weights[row] * (10 // abs(at - place)))
+            (row, weights[row] * (8 // abs(at - place)))
             for line in lines
             for place in np.flatnonzero(line == space.rows([word]))
             for at, row in enumerate(line)
-            if 0 < abs(at - place) <= 8
+            if 0 < abs(at - place) <= 6
         ]
         if near:
             rows, shares = zip(*near, strict=True)

@@ -50,7 +50,7 @@ def test_windows_cross_the_edges_of_shards(shard_bytes):
     shard_bytes(500)
     line = " ".join(topic_lines(500))
     evidence = ws.why([line], FIRST, SECOND, passages=1000)
-    assert_agrees(evidence, naive_evidence([line.split()], FIRST, SECOND, 8))
+    assert_agrees(evidence, naive_evidence([line.split()], FIRST, SECOND, 6))
     for context in evidence.contexts:
         assert {p.text[slice(*p.context_span)] for p in context.a.passages} == {context.word}
 

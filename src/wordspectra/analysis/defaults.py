@@ -1,6 +1,8 @@
 """The defaults of these commands, where the command line can read them cheaply."""
 
-WINDOW = 8
+from wordspectra.training.defaults import BY_METHOD
+
+WINDOW = BY_METHOD["spectra"].window
 PASSAGES = 1
 
 QUOTATIONS = 20
