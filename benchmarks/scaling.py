@@ -1,12 +1,14 @@
-"""Train within a memory budget, on ten times a corpus, on Dask, and past 2^31 tokens."""
+"""Train within a memory budget and on Dask; and with --only, on much larger inputs."""
 
 import argparse
+import logging
 import string
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack
-from itertools import chain, repeat
+from contextlib import ExitStack, contextmanager, nullcontext
+from filecmp import cmp
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -20,34 +22,70 @@ from wordspectra.counting.window import Window
 from wordspectra.runtime.workers import LocalWorkers
 
 LETTERS = string.ascii_lowercase.encode()
-HEADER = [
-    "run",
-    "words",
-    "vocabulary",
-    "non-zeros",
-    "seconds",
-    "peak GB",
-    "same vectors",
-    "MB moved",
-]
+BUDGET = "450MB"
 
 
-def train(name, corpus, args, *options):
-    output, first = args.work / "vectors.safetensors", args.work / "first.safetensors"
-    moved = -psutil.net_io_counters().bytes_sent
+def train(corpus, output, *options):
+    """Seconds, peak GB, and MB sent on any network interface."""
+    sent = psutil.net_io_counters().bytes_sent
     cost = process_cost(WORDSPECTRA, "train", corpus, "-o", output, "--min-count", 10, *options)
-    moved += psutil.net_io_counters().bytes_sent
+    return cost.seconds, cost.peak_bytes / 1e9, (psutil.net_io_counters().bytes_sent - sent) / 1e6
+
+
+@contextmanager
+def cluster_of(workers):
+    """The options for a new cluster of one-thread workers. The client gets as many threads."""
+    from distributed import Client, LocalCluster
+
+    with ExitStack() as stack:
+        options = {"dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL}
+        scheduler = stack.enter_context(LocalCluster(n_workers=0, host="127.0.0.1", **options))
+        client, address = stack.enter_context(Client(scheduler)), scheduler.scheduler_address
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny"]
+        command += ["--nthreads", "1", "--host", "127.0.0.1", "--no-dashboard"]
+        for _ in range(workers):
+            worker = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+            stack.callback(worker.kill)
+        client.wait_for_workers(workers)
+        client.run(exec, "import wordspectra.training.pipeline")  # as in a cluster that is in use
+        yield ["--cluster", address, "--threads", workers]
+
+
+def budget_and_cluster(args):
+    """Medians of runs taken in turn."""
+    ways = {
+        "no option": lambda: nullcontext([]),
+        f"`--memory {BUDGET}`": lambda: nullcontext(["--memory", BUDGET]),
+        "one worker": lambda: cluster_of(1),
+        "two workers": lambda: cluster_of(2),
+    }
+    outputs = [args.work / f"{number}.safetensors" for number in range(len(ways))]
+
+    def run(way, output):
+        with way() as options:
+            return train(args.corpus, output, *options)
+
+    rounds = [list(map(run, ways.values(), outputs)) for _ in range(args.rounds)]
+    medians = np.median(rounds, axis=0)
+    local, _, one, two = medians[:, 0]
+    same = [cmp(outputs[0], output, shallow=False) for output in outputs]
+    print_table(
+        ["run", "seconds", "times the first", "peak GB", "MB sent", "same bytes"],
+        [
+            [name, f"{seconds:.1f}", f"{seconds / local:.2f}", f"{peak:.3f}", f"{sent:.0f}", alike]
+            for name, (seconds, peak, sent), alike in zip(ways, medians, same, strict=True)
+        ],
+    )
+    print(f"Two workers are {one / two:.2f} times as fast as one.\n")
+
+
+def report(corpus, args, memory):
+    output = args.work / "vectors.safetensors"
+    seconds, peak, _ = train(corpus, output, "--memory", memory)
     vectors = ws.load(output)
     sizes = vectors.settings["corpus_words"], len(vectors), vectors.settings["cells"]
-    if not first.exists():
-        first.write_bytes(output.read_bytes())
-    same = first.read_bytes() == output.read_bytes() if corpus == args.corpus else ""
-    spent = f"{cost.seconds:.1f}", f"{cost.peak_bytes / 1e9:.2f}"
-    return [name, *(f"{size:,}" for size in sizes), *spent, same, f"{moved / 1e6:.0f}"]
-
-
-def budget(args):
-    yield train("`--memory 1GB`", args.corpus, args, "--memory", "1GB")
+    row = [memory, *(f"{size:,}" for size in sizes), f"{seconds:.1f}", f"{peak:.2f}"]
+    print_table(["--memory", "words", "vocabulary", "non-zeros", "seconds", "peak GB"], [row])
 
 
 def write_varied_copies(corpus, path):
@@ -66,10 +104,11 @@ def tenfold(args):
     path = args.tenfold or args.work / "tenfold.txt"
     if not path.exists():
         write_varied_copies(args.corpus, path)
-    yield train("ten varied copies, `--memory 4GB`", path, args, "--memory", "4GB")
+    report(path, args, "4GB")
 
 
 def long_tail(args):
+    """50 MB of the corpus, and 30M distinct ids."""
     path = args.work / "tail.txt"
     random = np.random.default_rng(0)
     with path.open("wb") as out:
@@ -77,26 +116,10 @@ def long_tail(args):
             out.writelines(lines.readlines(50_000_000))
         for _ in range(300):
             out.write(random.bytes(600_000).hex(" ", 6).encode() + b"\n")
-    yield train("50 MB and 30M distinct ids, `--memory 1GB`", path, args, "--memory", "1GB")
+    report(path, args, "1GB")
 
 
-def cluster(args):
-    from distributed import Client, LocalCluster
-
-    with ExitStack() as stack:
-        scheduler = stack.enter_context(LocalCluster(n_workers=0, dashboard_address="127.0.0.1:0"))
-        client, address = stack.enter_context(Client(scheduler)), scheduler.scheduler_address
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny"]
-        command += ["--nthreads", "1", "--host", "127.0.0.1", "--no-dashboard"]
-        for workers in (1, 2):
-            worker = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
-            stack.callback(worker.kill)
-            client.wait_for_workers(workers)
-            options = "--cluster", address, "--threads", workers
-            yield train(f"{workers} one-thread worker(s)", args.corpus, args, *options)
-
-
-def past_31_bits():
+def past_31_bits(_):
     """One word, and one cell, pass 2^31 as well. The counts must be one text's times the copies."""
     text, copies = ("a " * 61 + "b a c\n") * 1024, 36_000
 
@@ -112,16 +135,14 @@ def past_31_bits():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (budget, cluster, long_tail, tenfold)}
+    parts = {part.__name__: part for part in (budget_and_cluster, long_tail, tenfold, past_31_bits)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--only", nargs="+", choices=[*parts, "past_31_bits"])
+    parser.add_argument("--only", nargs="+", choices=parts, default=["budget_and_cluster"])
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--tenfold", type=Path, help="where to keep the ten copies between runs")
     args = parser.parse_args()
-    if chosen := [part for name, part in parts.items() if name in (args.only or parts)]:
-        with tempfile.TemporaryDirectory() as folder:
-            args.work = Path(folder)
-            first = train("default", args.corpus, args)
-            print_table(HEADER, chain([first], *(part(args) for part in chosen)))
-    if not args.only or "past_31_bits" in args.only:
-        past_31_bits()
+    with tempfile.TemporaryDirectory() as folder:
+        args.work = Path(folder)
+        for name in args.only:
+            parts[name](args)

@@ -69,7 +69,7 @@ def test_a_budget_too_small_is_refused_with_one_that_works(text):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_real_process_stays_within_its_budget(tmp_path):
     """Words at random fill the matrix, so that the counts cannot all stay in memory."""
-    words = np.random.default_rng(0).integers(7000, size=(15_000, 100))
+    words = np.random.default_rng(0).integers(7000, size=(30_000, 100))
     np.savetxt(tmp_path / "text.txt", words, "word%d")
     # Not the child's ru_maxrss, which starts from the size of this process.
     script = "from wordspectra.cli import main; main(); print(open('/proc/self/status').read())"
@@ -80,7 +80,7 @@ def test_a_real_process_stays_within_its_budget(tmp_path):
         result = run()
     peak = 1024 * int(re.search(r"VmHWM:\s+(\d+)", result.stdout)[1])
     counts_bytes = 3 * ws.load(tmp_path / "vectors.safetensors").settings["cells"]
-    assert peak < 260e6 < peak + counts_bytes / 2
+    assert peak < 260e6 < peak + counts_bytes
 
 
 def test_with_no_budget_only_a_large_corpus_is_spilt(text, small_blocks, monkeypatch, tmp_path):

@@ -116,14 +116,14 @@ class LocalWorkers:
             ScratchFile(scratch)  # refuse a bad folder now, not after an hour
         if self.budget < _RUNTIME_BYTES + _TASK_BYTES + _SLACK_BYTES:
             raise WordspectraError(
-                f"--memory {size_text(self.budget)} is too small even to read text: try 1GB"
+                f"--memory {self.budget / 1e6:g}MB is too small even to read text: try 1GB"
             )
         self.reserve(0)
 
     def require(self, size: int) -> None:
         if self.budget < (needed := self._standing + size + self._task + _SLACK_BYTES):
             raise WordspectraError(
-                f"--memory {size_text(self.budget)} is too small: this needs at least "
+                f"--memory {self.budget / 1e6:g}MB is too small: this needs at least "
                 f"{size_text(needed)}, or a smaller --dim or larger --min-count"
             )
 
