@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from wordspectra.vectors.embeddings import Embeddings as Embeddings
     from wordspectra.vectors.embeddings import load as load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Resolved on first use, so that `--help` and queries never load Numba, SciPy or torch.
 _MODULE_OF = {

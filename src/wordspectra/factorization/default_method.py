@@ -41,9 +41,9 @@ class _Balance(NamedTuple):
 # With less text the last components are noisier, and a word gains more from its relatives.
 _BY_CORPUS_WORDS = {
     1_500_000: _Balance(0.65, 0.65, 2.3, 0.0, 0.3, 1.0),
-    6_000_000: _Balance(0.48, 0.7, 2.4, 0.0, 0.0, 0.65),
+    6_000_000: _Balance(0.48, 0.75, 2.9, 0.0, 0.0, 0.65),
     15_000_000: _Balance(0.35, 0.76, 1.8, 0.35, 0.06, 0.5),
-    60_000_000: _Balance(0.13, 0.86, 1.5, 0.5, 0.13, 0.25),
+    60_000_000: _Balance(0.13, 0.86, 1.3, 0.5, 0.13, 0.25),
 }
 
 
