@@ -143,7 +143,7 @@ def speed(args: argparse.Namespace) -> None:
             "why": ("why", corpus, "railway", "coach"),
             "compare": ("compare", corpus, *PERIODS, "-o", kept),
             "compare, every word as JSON": ("compare", corpus, *PERIODS, "--json"),
-            "compare, a second word": ("compare", kept, "--word", "railway"),
+            "compare, a second word": ("compare", kept, "--word", words[0]),
             "axis, 50 words": ("axis", corpus, *words, "--poles", *POLES["3 seeds"], *PERIODS),
         }
         budget = ("--memory", args.memory) if args.memory else ()

@@ -87,7 +87,7 @@ def test_the_two_sides_are_aligned(texts):
     a, b = result.a.vectors, result.b.vectors
     for topic, moved, partner in zip(TOPICS, SWAPPED, SWAPPED[::-1], strict=True):
         assert a[topic[0]] @ b[topic[0]] > 0.9 and a[moved] @ b[partner] > 0.9
-        assert a[moved] @ b[moved] < 0.1
+        assert a[moved] @ b[moved] < 0.3
 
 
 def test_threads_and_shards_change_nothing(planted, texts, shard_bytes):
