@@ -6,7 +6,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future as Arrival
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache, partial
+from functools import cache
 from operator import getitem
 from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
@@ -118,8 +118,9 @@ class DaskWorkers:
         # Waited for on threads: a timeout of Dask's own would abandon a transfer half-way.
         pool = ThreadPoolExecutor(_TRANSFERS)
         handles = deque(self._submit(function, calls, _MOST_CALLS_A_TASK))
-        gather = partial(pool.submit, self._client.gather, direct=self._direct)
-        arrivals = deque(map(cache(gather), (handle.future for handle in handles)))
+        gather = cache(lambda task: pool.submit(self._client.gather, task, direct=self._direct))
+        arrivals = deque(gather(handle.future) for handle in handles)
+        gather.cache_clear()  # so that each result is freed once it is used
         try:
             while handles:
                 results = self._await_result(arrivals.popleft())
@@ -169,7 +170,7 @@ class DaskWorkers:
             for home, numbers in by_home.items()
             for span in blocks(len(numbers), min(most, -(-len(numbers) // self._threads[home])))
         ]
-        handles = {}
+        handles: dict[int, _Remote] = {}
         for numbers, home in sorted(tasks):
             future = self._task(function, [arguments[number] for number in numbers], home)
             handles |= {number: _Remote(future, i, home) for i, number in enumerate(numbers)}

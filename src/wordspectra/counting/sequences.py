@@ -43,7 +43,8 @@ def frequent_sequences(
     window = Window(contexts=len(vocabulary))
     word_counts = corpus.workers.share(vocabulary.counts)
     level = Sequences(np.arange(len(vocabulary), dtype=np.int32)[:, None], vocabulary.counts)
-    numbers, counts = [np.empty((0, longest), np.int32)], [np.empty(0, np.int64)]
+    numbers: list[Ints] = [np.empty((0, longest), np.int32)]
+    counts = [np.empty(0, np.int64)]
     for _ in range(longest - 1):
         if not len(level.counts):
             break
