@@ -101,8 +101,8 @@ def test_a_stored_projection_keeps_its_own_constants(text, monkeypatch):
     vectors = ws.train(text, dim=16)
     lines = [line.replace(topic_words()[0][9], "new") for line in topic_lines(seed=1)]
     before = ws.infer(vectors, "new", lines).matrix
-    monkeypatch.setattr("wordspectra.factorization.spectra._POWER", 0.9)
-    monkeypatch.setattr("wordspectra.factorization.spectra._SHIFT", 0.0)
+    monkeypatch.setattr("wordspectra.factorization.spectra.POWER", 0.9)
+    monkeypatch.setattr("wordspectra.factorization.passes._SHIFT", 0.0)
     assert np.array_equal(ws.infer(vectors, "new", lines).matrix, before)
     vectors.settings["projection"]["fits"][0]["window"]["contexts"] -= 1
     with pytest.raises(ws.WordspectraError, match="damaged"):
