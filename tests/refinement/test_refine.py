@@ -27,8 +27,8 @@ def test_lle_has_the_papers_defaults(make_matrix):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "lle"}, "start 1499 or less"),
-        ({"method": "lle", "length": 3000}, "start 0 and length 2500"),
+        ({"method": "lle"}, "start=1499 or less"),
+        ({"method": "lle", "length": 3000}, "start=0 and length=2500"),
         (SMALL | {"neighbors": 101}, "neighbors must be less than length"),
         (SMALL | {"neighbors": 0}, "neighbors must be at least 1"),
         (SMALL | {"neighbors": 1}, "not connected: raise neighbors"),
@@ -41,7 +41,7 @@ def test_lle_has_the_papers_defaults(make_matrix):
         (SMALL | {"start": -1}, "start must be at least 0"),
         (SMALL | {"start": 1.5}, "start must be a whole number"),
         (SMALL | {"power": 1}, "power does not apply"),
-        (SMALL | {"on": "men"}, "on is for method auto"),
+        (SMALL | {"on": "men"}, "`on` is for method auto"),
         ({"method": "abtt", "components": 16}, "components must be less than 16"),
         ({"method": "abtt", "dim": 15}, "dim must be at most 14"),
         ({"method": "whiten", "power": float("nan")}, "power must be between"),

@@ -87,8 +87,10 @@ def run(
     inputs = [*paths, phrase_list, prior, reading.get("metadata")]
     check_outputs((output, vectors_kind(format)), inputs=inputs, force=force)
 
+    from wordspectra.runtime.memory import reuse_freed_memory
     from wordspectra.training.pipeline import train
 
+    reuse_freed_memory()
     vectors = train(
         paths,
         method=method,
