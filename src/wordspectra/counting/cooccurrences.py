@@ -1,9 +1,4 @@
-"""Counting a corpus into row blocks.
-
-Consecutive shards form a segment, as many as fit in memory. Each segment gives a piece of every row
-block, and the pieces are summed. The counts are whole numbers, so how the corpus was cut leaves no
-trace in them.
-"""
+"""Counting a corpus into row blocks."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,16 +12,15 @@ from wordspectra.arrays import Array, Floats, Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import Strings, StringTable
 from wordspectra.corpus.shards import PADDING
-from wordspectra.counting.draws import ALWAYS, WHOLE_LINE, mixed
+from wordspectra.counting.draws import ALWAYS, mixed
 from wordspectra.counting.occurrences import HALO_TOKENS, Plan, find_occurrences
-from wordspectra.counting.rows import count_rows, sum_pieces
+from wordspectra.counting.segments import ACROSS_ONE_IN, counted_pieces, occurrence_bytes, summed
 from wordspectra.counting.targets import Targets
 from wordspectra.counting.window import Window
 from wordspectra.errors import WordspectraError, require_at_least
 from wordspectra.linalg.sparse import CountRows
-from wordspectra.runtime.memory import return_freed_memory
-from wordspectra.runtime.progress import advancing, stage
-from wordspectra.runtime.threads import blocks, single_threaded_blas
+from wordspectra.runtime.progress import stage
+from wordspectra.runtime.threads import single_threaded_blas
 from wordspectra.runtime.workers import Handle, Workers
 from wordspectra.vectors.vocabulary import Vocabulary
 
@@ -35,8 +29,6 @@ if TYPE_CHECKING:
 
 _BLOCK_CELLS = 3_000_000
 _BLOCK_ROWS = 4096
-_PLACES_A_SEGMENT = _PIECES_A_SUM = 4
-_ACROSS_ONE_IN = 4  # at most about this few words stand beside a conjunction
 
 
 @dataclass(frozen=True)
@@ -139,7 +131,7 @@ def count(
     word_counts = np.asarray(vocabulary.counts)
     occurrences = word_counts if sequences is None else sequences.counts
     kept = occurrences * (1.0 if sequences else plan.draw_table[:-2, 1] / ALWAYS)
-    rows = _row_blocks(kept * window.draws / (_ACROSS_ONE_IN if window.across else 1), window)
+    rows = _row_blocks(kept * window.draws / (ACROSS_ONE_IN if window.across else 1), window)
     shared_plan = workers.share(plan)
     positions = accumulate((summary.words for summary in corpus.summaries), initial=0)
     calls = [
@@ -147,12 +139,12 @@ def count(
         for shards, position in zip(shards_with_halos(corpus), positions, strict=False)
         for draw in range(window.draws)
     ]
-    size = _occurrence_bytes(corpus, plan, word_counts, occurrences)
+    size = occurrence_bytes(corpus, plan, word_counts, occurrences)
     with stage("Counting contexts", corpus.word_count, "words") as advance:
-        pieces = _pieces(
+        pieces = counted_pieces(
             workers, calls, size, rows, window, lambda x: advance(x * corpus.word_count)
         )
-        counted = _summed(workers, pieces, window.contexts * window.sides)
+        counted = summed(workers, pieces, window.contexts * window.sides)
     rows = [slice(span.start * window.sides, span.stop * window.sides) for span in rows]
     keys = plan.draw_table[: window.contexts, 0]
     keys = np.column_stack([keys, ~keys])[:, : window.sides].ravel()
@@ -165,59 +157,6 @@ def count_occurrences(corpus: Corpus, vocabulary: Vocabulary, sequences: Sequenc
     plan = corpus.workers.share(_plan(corpus, vocabulary, Window(contexts=1), sequences))
     calls = [(*shards, 0, 0, plan) for shards in shards_with_halos(corpus)]
     return sum(corpus.workers.fetch(_row_lengths, calls), np.zeros(len(sequences.counts), np.int64))
-
-
-def _occurrence_bytes(corpus: Corpus, plan: Plan, word_counts: Ints, occurrences: Ints) -> int:
-    """Two bytes a token for the streams, four for each occurrence, and four for each row."""
-    window, tokens = plan.window, sum(summary.tokens for summary in corpus.summaries)
-    short_lines = corpus.word_count < 2 * WHOLE_LINE * (tokens - corpus.word_count)
-    chances = plan.draw_table[: len(word_counts), 1] / ALWAYS
-    dropped = 0 if short_lines else int((word_counts * (1 - chances)).sum())
-    streams = tokens - (0 if window.sided else dropped)
-    found = int(occurrences.sum()) - (0 if plan.every_occurrence else dropped)
-    size = (2 * streams + 4 * found) // (_ACROSS_ONE_IN if window.across else 1)
-    return window.draws * (size + 4 * plan.row_count * len(corpus.shards))
-
-
-def _pieces(
-    workers: Workers,
-    calls: list[tuple[Any, ...]],
-    size: int,
-    rows: list[slice],
-    window: Window,
-    advance: Callable[[float], None],
-) -> Iterator[list[Handle]]:
-    """Each segment's piece of every row block. All the calls' occurrences take `size` bytes."""
-    room = max(workers.working_bytes, 1)
-    # Up to a few workers share a segment: copying it among them costs less than summing pieces.
-    segment_count = -(-workers.places // _PLACES_A_SEGMENT)
-    if size > room * segment_count:
-        segment_count = -(-size // (room * workers.places)) * workers.places
-    for segment in blocks(len(calls), -(-len(calls) // segment_count)):
-        half = len(calls[segment]) / len(calls) / 2
-        found = workers.keep(find_occurrences, advancing(calls[segment], advance, half), hot=True)
-        row_calls = [(found, block_rows, window) for block_rows in rows]
-        piece = workers.keep(count_rows, advancing(row_calls, advance, half))
-        del found, row_calls
-        return_freed_memory()
-        yield piece
-
-
-def _summed(workers: Workers, pieces: Iterator[list[Handle]], width: int) -> list[Handle]:
-    """Add pieces a few at a time as they come, so that no call holds them all."""
-
-    def added(some: list[list[Handle]]) -> list[Handle]:
-        # Popped, so that each block is freed as soon as it has been added.
-        calls = (([each.pop(0) for each in some], width) for _ in range(len(some[0])))
-        return some[0] if len(some) == 1 else workers.keep(sum_pieces, calls)
-
-    waiting: list[list[Handle]] = []
-    for number, piece in enumerate(pieces, 1):
-        waiting.append(piece)
-        while number % _PIECES_A_SUM == 0:  # as a counter carries
-            waiting[-_PIECES_A_SUM:] = [added(waiting[-_PIECES_A_SUM:])]
-            number //= _PIECES_A_SUM
-    return added(waiting)
 
 
 def _cell_count(block: CountRows) -> int:
