@@ -126,3 +126,9 @@ def test_ids_never_draw_on_spelling_however_well_it_predicts():
     assert vectors.spelling is None
     with pytest.raises(KeyError):
         vectors["10099"]
+
+
+def test_the_smallest_spaces_lose_no_word():
+    assert len(ws.train(["a b c", "b c d"] * 10, dim=1)) == 4
+    with pytest.raises(ws.WordspectraError, match="cannot be told apart"):
+        ws.train(["a a a"] * 10, dim=1)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordspectra.arrays import Array, Floats, Ints
+from wordspectra.arrays import Array, Flags, Floats, Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import Strings, StringTable
 from wordspectra.corpus.shards import PADDING
@@ -61,6 +61,10 @@ class Cooccurrences:
     def totals(self) -> Floats:
         """The sum of each row."""
         return np.concatenate(list(self.workers.fetch(_totals, zip(self.blocks))))
+
+    def have_contexts(self) -> Flags:
+        """For each word, whether anything was counted around it."""
+        return self.totals().reshape(-1, self.window.sides).any(axis=1)
 
     def chances(self) -> Floats:
         """How likely each column is to be the context of any word, in a symmetric matrix."""

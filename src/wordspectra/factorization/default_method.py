@@ -13,9 +13,10 @@ from wordspectra.corpus.encoded import Corpus
 from wordspectra.counting.conjunctions import find_conjunctions
 from wordspectra.counting.cooccurrences import count
 from wordspectra.counting.window import Window
+from wordspectra.errors import WordspectraError
 from wordspectra.factorization import combining
 from wordspectra.factorization.ngrams import add_spelling, spelling_bytes
-from wordspectra.factorization.placing import Fading, Spectra, have_contexts
+from wordspectra.factorization.placing import Fading, Spectra
 from wordspectra.factorization.spectra import ContextModel, fit_bytes, fit_spectra, spectra_window
 from wordspectra.runtime.threads import single_threaded_blas
 from wordspectra.vectors.spelling import Spelling
@@ -100,6 +101,7 @@ def train_spectra(
     workers, balance = corpus.workers, _balance(corpus.word_count)
     held = held_bytes(len(words), window.contexts, dim)
     measured: dict[str, object] = {}
+    placed = np.zeros(len(words), bool)
 
     def fitted(
         window: Window, dim: int, exponent: float, size: tuple[int, int]
@@ -108,6 +110,7 @@ def train_spectra(
         if not window.sided:
             counts.check_filled()
             measured["cells"] = counts.cell_count
+        placed[counts.have_contexts()] = True
         reserve(*size)
         fit, vectors = fit_spectra(counts, dim=dim, exponent=exponent)
         return (window, fit), vectors
@@ -123,7 +126,6 @@ def train_spectra(
         fits.append(fit)
         parts.append(np.multiply(sides, balance.sides_weight, out=sides))
         del sides
-    placed = have_contexts(parts)
     axes, offset = combining.reduce_into(matrix, parts, 1, workers.threads)
     axes[dim:] *= balance.sides_weight
     matrix[~placed] = 0
@@ -140,6 +142,8 @@ def train_spectra(
     with single_threaded_blas():
         axes, offset = axes @ whitening, offset @ whitening + shift
     matrix[~placed] = 0
+    if not matrix.any():
+        raise WordspectraError("the words cannot be told apart: give more text, or raise --dim")
 
     reserve(*held.result)
     wanted = balance.partners_weight and not corpus.unordered

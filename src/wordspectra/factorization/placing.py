@@ -59,8 +59,12 @@ class Spectra:
             spelt: What its spelling says of each.
         """
         threads, counts = corpus.workers.threads, sequences.counts
-        parts = [fit.project(count(corpus, words, w, sequences=sequences)) for w, fit in self.fits]
-        placed = have_contexts(parts)
+        parts, placed = [], np.zeros(len(counts), bool)
+        for window, fit in self.fits:
+            counted = count(corpus, words, window, sequences=sequences)
+            parts.append(fit.project(counted))
+            placed |= counted.have_contexts()
+            del counted
         same_width = parts[0].shape[1] == len(self.offset)
         matrix = parts[0] if same_width else np.empty((len(placed), len(self.offset)), np.float32)
         combining.apply_map(parts, self.axes, self.offset, matrix, threads)
@@ -102,7 +106,3 @@ class Spectra:
 
         fits = [(narrowed(window), fewer(window, fit)) for window, fit in self.fits]
         return replace(self, fits=fits, partners=self.partners and narrowed(self.partners))
-
-
-def have_contexts(parts: list[Floats]) -> Flags:
-    return np.any([part.any(axis=1) for part in parts], axis=0)

@@ -83,7 +83,7 @@ def project(
         return model.place(corpus, words, known, sequences, spelt)
     window, axes = model
     counts = count(corpus, words, window, sequences=sequences)
-    return axes.project(counts), counts.totals() > 0
+    return axes.project(counts), counts.have_contexts()
 
 
 def rotated(vectors: Embeddings, rotation: Floats) -> Embeddings:
