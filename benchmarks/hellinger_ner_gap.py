@@ -4,6 +4,7 @@ Varies the size of the corpus, how it is cut, whether it holds news, and what is
 """
 
 import argparse
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -14,6 +15,7 @@ from measure import print_table
 
 import wordspectra as ws
 from wordspectra.formats.sets.conll import read_conll
+from wordspectra.formats.sets.entity_tags import mentions_of
 from wordspectra.tasks.lexicon import Lexicon
 
 # Initials, numbers, compounds, the possessive and each mark, as CoNLL has them.
@@ -72,37 +74,54 @@ def train(variant, corpus, news, work):
     )
 
 
-def well_counted(vectors, sentences):
-    """The percentage of tokens in entities that the corpus holds as often as the paper asks."""
+def counts_of(tokens, lexicon):
+    rows = lexicon.vectors.vocabulary.rows([*map(lexicon.word, tokens)])
+    return np.where(rows >= 0, lexicon.vectors.counts[rows], 0)
+
+
+def measure(name, vectors, sets, seeds):
+    sentences = sentences_of(sets["test"])
     tokens = (token for s in sentences for a, b, _ in s.mentions for token in s.tokens[a:b])
-    rows = vectors.vocabulary.rows([*map(Lexicon(vectors).word, tokens)])
-    return 100 * np.mean((rows >= 0) & (vectors.counts[rows] >= PAPER_MIN_COUNT))
-
-
-def measure(name, options):
-    sets = dict(zip(("train", "dev", "test"), options.conll, strict=True))
-    vectors = train(VARIANTS[name], options.corpus, options.work / "news.txt", options.work)
-    scores = [ws.tune(vectors, task="ner", seed=n, **sets).score for n in range(options.seeds)]
+    scores = [ws.tune(vectors, task="ner", seed=seed, **sets).score for seed in range(seeds)]
     return [
         name,
         f"{vectors.settings['corpus_words'] / 1e6:.0f}M",
-        f"{well_counted(vectors, sentences_of(sets['test'])):.0f}%",
+        f"{np.mean(counts_of(tokens, Lexicon(vectors)) >= PAPER_MIN_COUNT):.0%}",
         f"{mean(scores):.1f}",
     ]
+
+
+def print_misses(hpca, glove, sets):
+    """The test entities that each set of vectors misses, by how well our corpus knows them."""
+    lexicon, misses = Lexicon(hpca), defaultdict(list)
+    runs = [ws.tune(vectors, task="ner", **sets).predictions for vectors in (hpca, glove)]
+    for sentence, *tags in zip(sentences_of(sets["test"]), *runs, strict=True):
+        for mention in sentence.mentions:
+            rarest = counts_of(sentence.tokens[slice(*mention[:2])], lexicon).min()
+            band = max(least for least in (0, 5, PAPER_MIN_COUNT) if least <= rarest)
+            misses[band].append([mention not in mentions_of(found) for found in tags])
+    rows = ([band, len(misses[band]), *np.sum(misses[band], 0)] for band in sorted(misses))
+    print_table(["uses of its rarest word, from", "entities", "H-PCA misses", "GloVe misses"], rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="English text, a paragraph a line")
+    parser.add_argument("--glove", type=Path, required=True, help="glove.6B.50d.txt")
     parser.add_argument("--conll", type=Path, nargs=3, required=True, help="train, dev and test")
     parser.add_argument("--work", type=Path, required=True, help="a folder for copies of the text")
     parser.add_argument("--seeds", type=int, default=1)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    news = (" ".join(sentence.tokens) + "\n" for sentence in sentences_of(options.conll[0]))
-    (options.work / "news.txt").write_text("".join(news))
-    header = ["corpus", "tokens", "entity tokens seen 100 times", "F1"]
-    print_table(header, (measure(name, options) for name in VARIANTS))
+    sets = dict(zip(("train", "dev", "test"), options.conll, strict=True))
+    news = options.work / "news.txt"
+    news.write_text("".join(" ".join(s.tokens) + "\n" for s in sentences_of(sets["train"])))
+    rows = (
+        measure(name, train(variant, options.corpus, news, options.work), sets, options.seeds)
+        for name, variant in VARIANTS.items()
+    )
+    print_table(["corpus", "tokens", "entity tokens seen 100 times", "F1"], rows)
+    print_misses(train(Variant(), options.corpus, news, options.work), options.glove, sets)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Adam (Kingma and Ba 2015) in one pass over just the rows that have a gradient."""
+"""Adam (Kingma and Ba 2015) in one pass over just the rows that have a gradient.
+
+With torch's fused Adam and SparseAdam, a run takes 20% to 30% longer: see benchmarks/optimizers.py.
+"""
 
 from collections.abc import Mapping
 

@@ -12,6 +12,7 @@ from torch.nn.functional import cross_entropy
 
 from wordspectra.arrays import Floats, Ints
 from wordspectra.formats.sets.labelled import LabelledText
+from wordspectra.runtime.threads import ordered_map
 from wordspectra.tasks.classifier_sizes import SHORT_TEXT, sizes_of
 from wordspectra.tasks.convolution import WINDOW, MaxConvolution
 from wordspectra.tasks.defaults import NetworkName
@@ -131,7 +132,8 @@ class Classifier(Network[LabelledText, ClassifierData]):
         vectors = self.table(data.entries, words, noise, _FORGETTING)
         vectors = self.narrowing(dropout(vectors, self.sizes.dropout, noise))
         vectors = torch.cat([vectors, torch.zeros(1, vectors.shape[1])])
-        peaks = MaxConvolution.apply(vectors, self.filters, padded, starts + shifts, self.threads)
+        threads = 1 if noise is None else self.threads  # prediction shares out whole batches
+        peaks = MaxConvolution.apply(vectors, self.filters, padded, starts + shifts, threads)
         return self.output(dropout(peaks, self.sizes.dropout, noise))
 
     def evaluate(self, data: ClassifierData) -> tuple[Scores, list[str]]:
@@ -149,11 +151,14 @@ class Classifier(Network[LabelledText, ClassifierData]):
             for row in self._probabilities(self.encode([(text, "") for text in texts]))
         ]
 
-    @torch.no_grad()
     def _probabilities(self, data: ClassifierData) -> Floats:
-        scores = torch.empty(len(data.words), len(self.blueprint.labels))
-        for batch in self.batches(data):
-            scores[batch] = self(data, batch, None)
+        @torch.no_grad()
+        def scores_of(batch: Ints) -> Tensor:
+            torch.set_num_threads(1)  # the limit holds only for the thread that sets it
+            return self.forward(data, batch, None)
+
+        parts = ordered_map(scores_of, self.batches(data), self.threads)
+        scores = torch.cat([torch.empty(0, len(self.blueprint.labels)), *parts])
         if self.blueprint.network == "extended":
             ngrams = Ngrams(data.words, self.blueprint.short_texts, self.threads)
             present = ngrams.presence(self.ngram_keys.numpy(), self.blueprint.design > 1)

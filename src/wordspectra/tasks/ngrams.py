@@ -32,7 +32,8 @@ class Ngrams:
 
     def common(self, classes: int) -> Ints:
         """The sorted keys of the n-grams that recur, or of the commonest that fit the budget."""
-        keys = np.concatenate([self._find(block)[1] for block in self._blocks])
+        found = ordered_map(self._find, self._blocks, self._threads)
+        keys = np.concatenate([block_keys for _, block_keys in found])
         keys.sort()
         distinct, repeats = np.unique(keys[1:][keys[1:] == keys[:-1]], return_counts=True)
         return np.sort(distinct[np.argsort(-repeats, kind="stable")[: _MOST_WEIGHTS // classes]])
