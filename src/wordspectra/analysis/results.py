@@ -3,7 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Unpack
 
 from wordspectra.formats.results import as_frame, write_table
 from wordspectra.runtime.outputs import Kind, Output, PathLike
@@ -11,6 +11,7 @@ from wordspectra.runtime.outputs import Kind, Output, PathLike
 if TYPE_CHECKING:
     import polars as pl
 
+    from wordspectra.analysis.reports.figures import Labels
     from wordspectra.corpus.encoded import Corpus
 
 Table = dict[str, list[Any]]
@@ -46,6 +47,10 @@ class Result(ABC):
     @abstractmethod
     def lines(self) -> list[str]:
         """What the command prints."""
+
+    @abstractmethod
+    def plot(self, path: PathLike, *, force: bool = False, **labels: Unpack["Labels"]) -> None:
+        """Draw the figure to a .png, .svg or .pdf file."""
 
     def to_frame(self) -> "pl.DataFrame":
         """The tidy table, as a polars data frame."""

@@ -64,7 +64,7 @@ class Cooccurrences:
 
     def have_contexts(self) -> Flags:
         """For each word, whether anything was counted around it."""
-        return self.totals().reshape(-1, self.window.sides).any(axis=1)
+        return self.totals().reshape(-1, self.window.sides).sum(axis=1) > 0
 
     def chances(self) -> Floats:
         """How likely each column is to be the context of any word, in a symmetric matrix."""

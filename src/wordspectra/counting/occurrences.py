@@ -11,10 +11,13 @@ from wordspectra.counting import draws
 from wordspectra.counting.draws import BREAK
 from wordspectra.counting.targets import LONGEST_SEQUENCE, Targets
 from wordspectra.counting.window import Window
+from wordspectra.linalg.intrinsics import prefetch
 from wordspectra.runtime.jit import kernel
 
 # Where a shard is cut inside a line, this many tokens of its neighbours carry the windows across.
 HALO_TOKENS = 1 << 14
+NARROW = 2  # so few contexts take no more room than a place does
+_LOOKAHEAD = 24
 LENGTH_BITS = LONGEST_SEQUENCE.bit_length()
 
 
@@ -43,11 +46,19 @@ class Occurrences(NamedTuple):
     Attributes:
         stream: A word's column; `contexts` for a word that has none; `contexts + 1` for a break.
         places: The position in the stream, shifted left by LENGTH_BITS, plus the length there.
+            For a NARROW window there are none, and the stream holds each one's contexts in turn.
     """
 
     stream: Ints
     starts: Ints
     places: Ints
+
+    def copy_contexts(self, starts: Ints, before: int, cursors: Ints, seen: Array) -> None:
+        """Put those of row r of a part of `self.starts` in `seen`, and move cursors[r] on."""
+        if len(self.places):
+            _gather(self.stream, starts, self.places, before, cursors, seen)
+        else:
+            _copy_runs(self.stream, starts, cursors, seen)
 
 
 def word_numbers(shard: Shard, words: StringTable) -> Ints:
@@ -127,7 +138,14 @@ def _matches(
 def _by_row(stream: Ints, rows: Ints, places: Ints, plan: Plan) -> Occurrences:
     starts, ordered = np.zeros(plan.row_count + 2, np.int32), np.empty(len(rows), np.uint32)
     _sort_by_row(rows, places, starts, ordered)
-    return Occurrences(stream, starts[:-1], ordered)
+    found, width = Occurrences(stream, starts[:-1], ordered), plan.window.before + plan.window.after
+    if width > NARROW:
+        return found
+    # Now, while the stream is in the cache, and as if all the places were of one row.
+    seen = np.empty((len(rows), width), stream.dtype)
+    one_row, cursor = np.array([0, len(rows)], np.int32), np.zeros(1, np.int64)
+    found.copy_contexts(one_row, plan.window.before, cursor, seen)
+    return Occurrences(seen.reshape(-1), found.starts, np.empty(0, np.uint32))
 
 
 def _depth(targets: Targets) -> int:
@@ -224,3 +242,35 @@ def _sort_by_row(rows: Ints, places: Ints, starts: Ints, ordered: Ints) -> None:
         cursor = np.uint32(rows[i] + 1)
         ordered[np.uint32(starts[cursor])] = places[i]
         starts[cursor] += 1
+
+
+@kernel
+def _gather(
+    stream: Array, starts: Ints, places: Ints, before: int, cursors: Ints, seen: Array
+) -> None:
+    """Copy the words around each occurrence, nearest first: those before it, then those after."""
+    after = seen.shape[1] - before
+    for row in range(len(cursors)):
+        out = np.uint64(cursors[row])
+        for i in range(starts[row], starts[row + 1]):
+            ahead = np.int64(places[np.uint64(min(i + _LOOKAHEAD, len(places) - 1))] >> LENGTH_BITS)
+            prefetch(stream, ahead - before)
+            prefetch(stream, ahead + after)
+            start = np.int64(places[np.uint64(i)] >> LENGTH_BITS)
+            end = start + (places[np.uint64(i)] & ((1 << LENGTH_BITS) - 1))
+            for distance in range(before):
+                seen[out, np.uint64(distance)] = stream[np.uint64(start - 1 - distance)]
+            for distance in range(after):
+                seen[out, np.uint64(before + distance)] = stream[np.uint64(end + distance)]
+            out += np.uint64(1)
+        cursors[row] = out
+
+
+@kernel
+def _copy_runs(contexts: Array, starts: Ints, cursors: Ints, seen: Array) -> None:
+    width, flat = seen.shape[1], seen.reshape(-1)
+    for row in range(len(cursors)):
+        source, target = contexts[starts[row] * width :], flat[cursors[row] * width :]
+        for i in range((starts[row + 1] - starts[row]) * width):
+            target[i] = source[i]
+        cursors[row] += starts[row + 1] - starts[row]

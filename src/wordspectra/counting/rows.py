@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wordspectra.arrays import Array, Bytes, Ints
-from wordspectra.counting.occurrences import LENGTH_BITS, Occurrences
+from wordspectra.counting.occurrences import Occurrences
 from wordspectra.counting.window import Window
-from wordspectra.linalg.intrinsics import equal_bits, lowest_set_bit, prefetch
+from wordspectra.linalg.intrinsics import equal_bits, lowest_set_bit
 from wordspectra.linalg.sparse import LARGE, CountRows
 from wordspectra.runtime.jit import inline, kernel
 
-_LOOKAHEAD = 16
 _ADDED_AT_ONCE = 4
 _GATHERED_CONTEXTS = 6_000_000
 
@@ -43,7 +42,7 @@ def count_rows(shards: list[Occurrences], rows: slice, window: Window) -> CountR
     seen = np.empty((starts[-1], window.before + window.after), shards[0].stream.dtype)
     cursors = starts[:-1].copy()
     for shard, own_starts in zip(shards, shard_starts, strict=True):
-        _gather(shard.stream, own_starts, shard.places, window.before, cursors, seen)
+        shard.copy_contexts(own_starts, window.before, cursors, seen)
 
     total = seen.size * int(window.weights()[0])
     columns = window.contexts * window.sides
@@ -95,26 +94,6 @@ def _trimmed(rows: CountRows) -> CountRows:
     for array in (rows.columns, rows.counts):
         array.resize(rows.starts[-1], refcheck=False)  # in place: no second copy
     return rows._replace(large=rows.large[: rows.large_starts[-1]].copy())
-
-
-@kernel
-def _gather(
-    stream: Array, starts: Ints, places: Ints, before: int, cursors: Ints, seen: Array
-) -> None:
-    """Copy the words around each occurrence, nearest first: those before it, then those after."""
-    after = seen.shape[1] - before
-    for row in range(len(cursors)):
-        out = np.uint64(cursors[row])
-        for i in range(starts[row], starts[row + 1]):
-            prefetch(stream, places[np.uint64(min(i + _LOOKAHEAD, len(places) - 1))] >> LENGTH_BITS)
-            start = np.int64(places[np.uint64(i)] >> LENGTH_BITS)
-            end = start + (places[np.uint64(i)] & ((1 << LENGTH_BITS) - 1))
-            for distance in range(before):
-                seen[out, np.uint64(distance)] = stream[np.uint64(start - 1 - distance)]
-            for distance in range(after):
-                seen[out, np.uint64(before + distance)] = stream[np.uint64(end + distance)]
-            out += np.uint64(1)
-        cursors[row] = out
 
 
 @inline

@@ -11,7 +11,7 @@ from typing import Any
 from wordspectra.arrays import Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.counting.draws import ALWAYS, WHOLE_LINE
-from wordspectra.counting.occurrences import Plan, find_occurrences
+from wordspectra.counting.occurrences import NARROW, Plan, find_occurrences
 from wordspectra.counting.rows import count_rows, sum_pieces
 from wordspectra.counting.window import Window
 from wordspectra.runtime.memory import return_freed_memory
@@ -31,7 +31,9 @@ def occurrence_bytes(corpus: Corpus, plan: Plan, word_counts: Ints, occurrences:
     dropped = 0 if short_lines else int((word_counts * (1 - chances)).sum())
     streams = tokens - (0 if window.sided else dropped)
     found = int(occurrences.sum()) - (0 if plan.every_occurrence else dropped)
-    size = (2 * streams + 4 * found) // (ACROSS_ONE_IN if window.across else 1)
+    width = window.before + window.after
+    size = 2 * width * found if width <= NARROW else 2 * streams + 4 * found
+    size //= ACROSS_ONE_IN if window.across else 1
     return window.draws * (size + 4 * plan.row_count * len(corpus.shards))
 
 

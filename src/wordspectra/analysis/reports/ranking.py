@@ -123,7 +123,8 @@ class Comparison(Result):
         """The flagged words first, then by the low end of the interval, and then by p-value."""
         entries = list(self._entries.values())
         flagged = [entry.flagged for entry in entries]
-        order = np.lexsort((self.estimates.p, [-e.low for e in entries], np.logical_not(flagged)))
+        lows = np.array([entry.low for entry in entries])
+        order = np.lexsort((self.estimates.p, -lows, np.logical_not(flagged)))
         return [entries[place] for place in order.tolist()]
 
     @property
