@@ -48,7 +48,6 @@ HEADLINE = {
     Cell("spectra", "sentiment", network="extended"),
     Cell("glove", "ner"),
     Cell("glove", "ner", freeze=True),
-    Cell("spectra", "ner"),
     Cell("spectra", "sentiment"),
     Cell("hpca", "sentiment"),
 }
@@ -73,8 +72,8 @@ def run_once(options, name, command, output_option, suffix):
 
 
 def train(method, options):
-    width = [] if method == "spectra" else ["--dim", PAPER_DIM]
-    command = ["train", options.corpus, "--method", method, *width]
+    sizes = ["--min-count", 10] if method == "spectra" else ["--dim", PAPER_DIM]
+    command = ["train", options.corpus, "--method", method, *sizes]
     return run_once(options, method, command, "-o", ".safetensors")
 
 
