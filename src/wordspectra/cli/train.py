@@ -57,7 +57,7 @@ def run(
     min_count
         Rarer words get no vector.
     window
-        How many words count as context: 8 on each side for spectra, else the next word.
+        How many words count as context: 6 on each side for spectra, else the next word.
     two_sided
         For hpca and epca, count the words before as well.
     contexts

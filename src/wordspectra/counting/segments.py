@@ -24,7 +24,7 @@ _PLACES_A_SEGMENT = _PIECES_A_SUM = 4
 
 
 def occurrence_bytes(corpus: Corpus, plan: Plan, word_counts: Ints, occurrences: Ints) -> int:
-    """Two bytes a token for the streams, four for each occurrence, and four for each row."""
+    """The size of all the shards' `Occurrences`."""
     window, tokens = plan.window, sum(summary.tokens for summary in corpus.summaries)
     short_lines = corpus.word_count < 2 * WHOLE_LINE * (tokens - corpus.word_count)
     chances = plan.draw_table[: len(word_counts), 1] / ALWAYS

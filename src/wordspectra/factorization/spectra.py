@@ -94,6 +94,8 @@ def fit_spectra(
     width = _width(dim)
     wanted = (sides * (size or context_count) for size in (_PASSES, _SIDED_PASSES)[sides - 1])
     sizes = [min(max(size, 4 * width), context_count) for size in wanted]
+    if sizes[0] == context_count:  # no later pass has new words to take in
+        sizes = sizes[: 2 * len(sizes) // 3]
     with single_threaded_blas():
         contexts, start, bases = run_passes(counts, width, sizes)
         # The earlier table is white, so this is the weighted scatter of the rows that it estimates.

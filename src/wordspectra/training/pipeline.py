@@ -52,7 +52,7 @@ def train(
         dim: The length of each vector: 200, or less if there are fewer words than that. With
             `align_to` or `prior`, it is theirs.
         min_count: Rarer words get no vector.
-        window: How many words count as context. By default 8 on each side for spectra, and the
+        window: How many words count as context. By default 6 on each side for spectra, and the
             next word for the others.
         two_sided: For hpca and epca, count the words before as well.
         contexts: How many of the commonest words serve as contexts.

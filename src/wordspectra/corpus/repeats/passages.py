@@ -62,7 +62,7 @@ def _sample(shard: Shard, lines: Lines, copies: Copies, share: float) -> Array:
 
 @kernel
 def _shingles(ids: Ints, hashes: Array, starts: Ints, words: Ints, line_hashes: Array) -> Array:
-    found = np.empty(words.sum() - (_SHINGLE_WORDS - 1) * len(words), np.uint64)
+    found = np.empty(sum(words) - (_SHINGLE_WORDS - 1) * len(words), np.uint64)
     size = 0
     for line in range(len(starts)):
         bits, tag = np.uint64(0), line_hashes[line] & ((np.uint64(1) << _LINE_BITS) - np.uint64(1))
@@ -94,8 +94,12 @@ def _shared(sample: Array) -> tuple[Array, int]:
 
 @inline
 def _is_listed(shingle: np.uint64, shingles: Array) -> bool | np.bool_:
-    place = np.searchsorted(shingles, shingle)
-    return place < len(shingles) and shingles[place] == shingle
+    # Not np.searchsorted: a kernel that uses it imports SciPy whenever it is loaded.
+    low, size = 0, len(shingles)
+    while size > 1:
+        half = size >> 1
+        low, size = low + half * (shingles[low + half] <= shingle), size - half
+    return size > 0 and shingles[low] == shingle
 
 
 @kernel
