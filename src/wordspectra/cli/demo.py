@@ -7,6 +7,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from wordspectra.cli.neighbor_output import notes_in_results
 from wordspectra.cli.output import Force, on_terminal, show
 
 _WORDS = ("directory", "error", "integer", "largest", "socket", "eigenvalues", "dictionary")
@@ -43,7 +44,8 @@ def run(
     )
     show()
     for word in (*_WORDS, _MISSPELT):
-        neighbors = vectors.nearest(word, top=6)
+        with notes_in_results():
+            neighbors = vectors.nearest(word, top=6)
         label = f"{word} (guessed)" if neighbors.guessed else word
         show(f"  {label:<20} {', '.join(neighbors.words)}")
     show()
