@@ -75,6 +75,8 @@ def _metadata(path: Path) -> dict[str, dict[str, Any]]:
 def _abridged(facts: dict[str, Any]) -> dict[str, Any]:
     """With a line for each array or column. The many parts of a corpus are only counted."""
     facts = facts.copy()
+    if isinstance(settings := facts.get("settings"), dict):  # only `infer` needs these constants
+        facts["settings"] = {name: settings[name] for name in settings if name != "projection"}
     if "shards" in facts:
         facts["shards"], facts["arrays"] = len(facts["shards"]), len(facts["arrays"])
         facts["sources"] = [name for name, *_ in facts["sources"]]
