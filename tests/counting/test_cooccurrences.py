@@ -88,7 +88,7 @@ def test_subsampled_counts_ignore_shards_segments_blocks_and_spilling(
     text = [joiner.join(topic_lines(400))]
     window = Window(3, 3, 100, tapered=True, subsample=1e-3)
     whole, _ = counted(text, window)
-    assert 0 < whole.sum() < counted(text, Window(3, 3, 100, tapered=True))[0].sum() * 0.6
+    assert 0 < whole.sum() < counted(text, Window(3, 3, 100, tapered=True))[0].sum() / 2
     shard_bytes(2000)
     monkeypatch.setattr("wordspectra.counting.cooccurrences._BLOCK_CELLS", 1000)
     for room in (1, 5000, 10**6):  # a segment for each shard, for a few, and for all
