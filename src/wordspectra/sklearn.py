@@ -10,7 +10,7 @@ from wordspectra.errors import WordspectraError, require_extra
 from wordspectra.refinement import defaults, maps
 from wordspectra.refinement.settings import MANIFOLD_METHODS
 from wordspectra.runtime.atomic import PathLike
-from wordspectra.vectors.embeddings import Embeddings, load
+from wordspectra.vectors.embeddings import Embeddings, as_embeddings
 
 require_extra("sklearn", "sklearn")
 
@@ -71,7 +71,7 @@ class TextEmbedder(_Transformer):
         elif unused := [name for name in options if name != "tokenizer"]:
             raise WordspectraError(f"{', '.join(unused)} would train vectors, but some are given")
         else:
-            self.vectors_ = vectors if isinstance(vectors, Embeddings) else load(vectors)
+            self.vectors_ = as_embeddings(vectors)
         self._n_features_out = self.vectors_.dim
         return self
 

@@ -71,10 +71,6 @@ class Shard(NamedTuple):
         spans = zip(bounds[ids].tolist(), bounds[ids + 1].tolist(), strict=True)
         return [data[start : stop - 1].decode(errors="replace") for start, stop in spans]
 
-    def with_ids(self, ids: Ints) -> "Shard":
-        """Other tokens from the same word list."""
-        return self.of(ids, self.data, np.bincount(ids, minlength=len(self.counts)), self.notes)
-
     def select(self, tokens: Flags) -> "Shard":
         """Some of the tokens, with no trace of the other words."""
         ids = self.ids[tokens]

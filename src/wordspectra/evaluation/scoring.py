@@ -17,7 +17,7 @@ from wordspectra.evaluation.trial import Trial, outcomes
 from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.runtime.atomic import PathLike
 from wordspectra.runtime.threads import ordered_map
-from wordspectra.vectors.embeddings import Embeddings, load
+from wordspectra.vectors.embeddings import Embeddings, as_embeddings
 
 Vectors = Embeddings | PathLike
 _Result = tuple[Score, Floats | None]  # with its draws
@@ -86,10 +86,6 @@ def evaluate(
     if not any(score.estimates for score in scores):
         raise too_few_covered(sets)
     return Report(list(covered), case, top, minmax, scores)
-
-
-def as_embeddings(vectors: Vectors) -> Embeddings:
-    return vectors if isinstance(vectors, Embeddings) else load(vectors)
 
 
 def too_few_covered(sets: Sequence[ItemSet], pairs: int = FEWEST_PAIRS) -> WordspectraError:

@@ -50,13 +50,13 @@ def stored_spectra(model: Spectra) -> tuple[dict[str, Any], dict[str, Array]]:
     return description, {**arrays, "axes": model.axes, "offset": model.offset}
 
 
-def trained_words(vectors: Embeddings) -> tuple[Vocabulary, Array]:
-    """The single words of the training, by rank, and the row of each."""
+def trained_words(vectors: Embeddings) -> Vocabulary:
+    """The single words of the training, by rank."""
     assert vectors.counts is not None
     rows = vectors.projection.get("word_rows", np.arange(len(vectors)))
     if rows.ndim != 1 or rows.dtype.kind != "i" or not ((rows >= 0) & (rows < len(vectors))).all():
         raise _damaged()
-    return Vocabulary(vectors.vocabulary.at(rows.tolist()), vectors.counts[rows]), rows
+    return Vocabulary(vectors.vocabulary.at(rows.tolist()), vectors.counts[rows])
 
 
 def project(

@@ -7,7 +7,7 @@ from wordspectra.errors import WordspectraError, warn
 from wordspectra.evaluation.defaults import SETS, SetKind
 from wordspectra.evaluation.frequency import frequency_order, warn_if_unranked
 from wordspectra.evaluation.item_sets import ItemSet
-from wordspectra.evaluation.scoring import Vectors, as_embeddings
+from wordspectra.evaluation.scoring import Vectors
 from wordspectra.evaluation.sets import Sources, load_sets
 from wordspectra.evaluation.tables import Tabular
 from wordspectra.formats.text.textfile import ENCODING
@@ -25,7 +25,7 @@ from wordspectra.refinement.records import (
 from wordspectra.refinement.settings import WordGroups
 from wordspectra.runtime.outputs import PathLike, check_outputs
 from wordspectra.runtime.progress import showing_progress, stage
-from wordspectra.vectors.embeddings import Embeddings
+from wordspectra.vectors.embeddings import Embeddings, as_embeddings
 
 
 def refine(

@@ -11,7 +11,7 @@ from wordspectra.errors import WordspectraError, warn
 from wordspectra.evaluation.bootstrap import Estimate, can_score, score_draws
 from wordspectra.evaluation.defaults import SetKind
 from wordspectra.evaluation.frequency import frequency_order, warn_if_unranked
-from wordspectra.evaluation.scoring import Vectors, as_embeddings, too_few_covered
+from wordspectra.evaluation.scoring import Vectors, too_few_covered
 from wordspectra.evaluation.sets import Sources, load_sets
 from wordspectra.evaluation.tables import PrintedTable, Tabular
 from wordspectra.evaluation.trial import Trial
@@ -33,6 +33,7 @@ from wordspectra.refinement.settings import (
 )
 from wordspectra.runtime.progress import showing_progress, stage
 from wordspectra.runtime.threads import ordered_map
+from wordspectra.vectors.embeddings import as_embeddings
 
 AVERAGED_STARTS = range(5000, 15001, 1000)
 _STARTS = (*range(0, 15001, 1000), 20_000, 30_000, 50_000)

@@ -22,7 +22,7 @@ from wordspectra.tasks.lexicon import Lexicon
 from wordspectra.tasks.models import Model, network_class
 from wordspectra.tasks.scores import Scores, Tally
 from wordspectra.tasks.spreading import tuned_matrix
-from wordspectra.vectors.embeddings import Embeddings, load
+from wordspectra.vectors.embeddings import Embeddings, as_embeddings
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -192,7 +192,7 @@ def tune_on(
     with showing_progress(progress), architecture.repeatable():
         with stage("Preparing", None, "sets"):
             train, dev = (sets.train, sets.dev) if sets.dev else hold_out(sets.train, random)
-            given = vectors if isinstance(vectors, Embeddings) else load(vectors)
+            given = as_embeddings(vectors)
             lexicon = Lexicon(given)
             net, train_data = architecture.prepare(lexicon, train, network, freeze, random, threads)
             net.threads = threads

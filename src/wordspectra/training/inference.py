@@ -14,7 +14,7 @@ from wordspectra.runtime.atomic import PathLike
 from wordspectra.runtime.progress import showing_progress
 from wordspectra.training.budget import inference_bytes
 from wordspectra.training.phrases import phrase_words
-from wordspectra.vectors.embeddings import Embeddings, load
+from wordspectra.vectors.embeddings import Embeddings, as_embeddings
 from wordspectra.vectors.vocabulary import Vocabulary
 from wordspectra.vectors.word_matching import as_words
 
@@ -45,7 +45,7 @@ def infer(
         >>> infer(vectors, "fox", ["the fox sat"]).words
         ['fox']
     """
-    vectors = vectors if isinstance(vectors, Embeddings) else load(vectors)
+    vectors = as_embeddings(vectors)
     if not vectors.projection or vectors.counts is None:
         raise WordspectraError(
             "these vectors hold no projection: use the .safetensors file that `train` wrote, "
@@ -55,7 +55,7 @@ def infer(
     phrases = list(dict.fromkeys(typed))
     if not phrases or () in phrases:
         raise WordspectraError("each word or phrase to place must hold a letter or a digit")
-    trained, _ = trained_words(vectors)
+    trained = trained_words(vectors)
     first_release = "projection" not in vectors.settings
     reading = only(Words, asdict(vectors.tokenizer))
     if vectors.settings["window"].get("paragraphs"):

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 from wordspectra.corpus.repeats import without_repeats
 from wordspectra.corpus.tally import tally_words
 from wordspectra.errors import WordspectraError, require_at_least, warn
-from wordspectra.evaluation.scoring import Vectors, as_embeddings
+from wordspectra.evaluation.scoring import Vectors
 from wordspectra.formats.text.textfile import ENCODING
 from wordspectra.formats.vectors.data import check_finite
 from wordspectra.options import Options, Text, takes_options
@@ -18,7 +18,7 @@ from wordspectra.training.corpus_on_workers import opened_corpus
 from wordspectra.training.methods import Method
 from wordspectra.training.phrases import WantedPhrases, with_phrases
 from wordspectra.training.prior import on_prior, options_of_prior, words_to_train
-from wordspectra.vectors.embeddings import Embeddings
+from wordspectra.vectors.embeddings import Embeddings, as_embeddings
 
 _WORDS_PER_DIMENSION = 4
 

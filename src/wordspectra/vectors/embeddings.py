@@ -299,3 +299,7 @@ def load(path: PathLike, *, limit: int | None = None, encoding: str = ENCODING) 
     )
     vectors.inputs, vectors._is_as_loaded = (resolved(path),), limit is None
     return vectors
+
+
+def as_embeddings(vectors: Embeddings | PathLike) -> Embeddings:
+    return vectors if isinstance(vectors, Embeddings) else load(vectors)
