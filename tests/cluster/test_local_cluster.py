@@ -1,5 +1,8 @@
 import os
+import subprocess
+import sys
 import urllib.request
+from textwrap import dedent
 
 import psutil
 import pytest
@@ -45,3 +48,25 @@ def test_a_workers_own_error_is_shown(tmp_path, monkeypatch):
         connected("local", LocalWorkers(threads=1)),
     ):
         pass
+
+
+def test_what_dask_logs_as_the_cluster_stops_is_not_shown():
+    """A send to a worker that has gone fails at any moment until Dask's event loop has ended."""
+    script = """
+        import logging
+        from distributed.utils import LoopRunner
+        from wordspectra.cluster.local import local_cluster
+        from wordspectra.runtime.workers import LocalWorkers
+
+        def stop(runner, real=LoopRunner.stop):
+            logging.getLogger("distributed.batched").info("Batched Comm Closed")
+            print("logged")
+            real(runner)
+
+        LoopRunner.stop = stop
+        with local_cluster(LocalWorkers(threads=1)):
+            pass
+    """
+    run = subprocess.run([sys.executable, "-c", dedent(script)], capture_output=True, text=True)
+    assert "logged" in run.stdout
+    assert (run.returncode, run.stderr) == (0, "")

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import dask
 from distributed import Client, LocalCluster, Security
+from distributed.utils import silence_logging_cmgr
 
 from wordspectra.errors import WordspectraError, require_extra
 from wordspectra.runtime.workers import LocalWorkers
@@ -33,6 +34,8 @@ def local_cluster(here: LocalWorkers) -> Iterator[Client]:
     """A worker process for each thread. Every connection needs a TLS key made for this run."""
     require_extra("cluster", "cryptography")
     with ExitStack() as stack:
+        # LocalCluster's own silence ends before its event loop does, which logs failed sends.
+        stack.enter_context(silence_logging_cmgr(logging.CRITICAL))
         folder = stack.enter_context(tempfile.TemporaryDirectory(dir=here.scratch))
         # Not LocalCluster's own workers: those import the caller's script again, and so rerun it.
         processes = [_Process(Path(folder, f"{n}.log"), stack) for n in range(here.threads)]
@@ -42,7 +45,7 @@ def local_cluster(here: LocalWorkers) -> Iterator[Client]:
                 n_workers=0,
                 host=_LOOPBACK,
                 security=security,
-                silence_logs=logging.CRITICAL,
+                silence_logs=False,
                 scheduler_kwargs=_NO_WEB,
             )
         stack.enter_context(scheduler)
