@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wordspectra.arrays import Array, Floats
+from wordspectra.arrays import Floats
 from wordspectra.counting.conjunctions import FIRST_PARTNER
 from wordspectra.counting.cooccurrences import Cooccurrences
 from wordspectra.linalg.eigen import with_fixed_signs
-from wordspectra.linalg.gathers import PACKED_STEP, aligned_zeros, pack_halves, padded_width
+from wordspectra.linalg.gathers import aligned_zeros, padded_width
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import CountRows, SparseRows
 from wordspectra.runtime.threads import blocks, ordered_map, single_threaded_blas
@@ -78,11 +78,10 @@ def add_partners(
         prior: The weight of a partner at zero, which every word is given: few partners move it
             little. A real one weighs the root of its count.
     """
-    width = padded_width(known.shape[1], PACKED_STEP)
-    table = aligned_zeros(len(known), width // 2).view(np.uint32)
+    table = aligned_zeros(len(known), padded_width(known.shape[1]))
 
-    def pack(rows: slice) -> None:
-        table[rows] = pack_halves(np.pad(known[rows], ((0, 0), (0, width - known.shape[1]))))
+    def copy(rows: slice) -> None:
+        table[rows, : known.shape[1]] = known[rows]
 
     def add(placed: tuple[slice, CountRows]) -> None:
         rows, block = placed
@@ -90,12 +89,12 @@ def add_partners(
         matrix[rows] = unit_rows(matrix[rows] + weights[rows, None] * means)
 
     threads = partners.workers.threads
-    _for_rows(pack, len(known), threads)
+    _for_rows(copy, len(known), threads)
     fetched = partners.workers.fetch(CountRows._make, zip(partners.blocks))
     list(ordered_map(add, zip(partners.rows, fetched, strict=True), threads))
 
 
-def _partner_means(block: CountRows, table: Array, prior: float) -> Floats:
+def _partner_means(block: CountRows, table: Floats, prior: float) -> Floats:
     starts, columns, counts = block.expanded(np.float32)
     weighted = SparseRows(starts, columns, np.sqrt(counts) * (columns >= FIRST_PARTNER))
     return weighted.times(table) / (weighted.row_sums() + prior).astype(np.float32)[:, None]

@@ -12,11 +12,8 @@ import numpy as np
 from wordspectra.arrays import Array, Floats
 from wordspectra.counting.cooccurrences import Cooccurrences
 from wordspectra.counting.draws import mixed
-from wordspectra.linalg.gathers import (
-    aligned_zeros,
-    pack_halves,
-    unpack_halves,
-)
+from wordspectra.linalg.fixed_point import byte_table, zero_table
+from wordspectra.linalg.gathers import aligned_zeros
 from wordspectra.linalg.least_squares import Contexts, context_terms, improve
 from wordspectra.linalg.sparse import CountRows
 from wordspectra.runtime.progress import stage
@@ -61,7 +58,9 @@ def run_passes(counts: Cooccurrences, width: int, sizes: list[int]) -> Fitted:
     with stage("Factorising", sum(sizes), "words") as advance:
         for done, size in enumerate(sizes, 1):
             spans = [slice(r.start, min(r.stop, size)) for r in counts.rows if r.start < size]
-            calls = [(*at, contexts, start) for at in zip(counts.blocks, spans, strict=False)]
+            calls = [
+                (*at, width, contexts, start) for at in zip(counts.blocks, spans, strict=False)
+            ]
             parts = workers.keep(_fitted, calls, hot=True)
             calls, start = [], []  # the oldest table makes room for the next
             earlier = contexts if done >= _COLD_PASSES else None
@@ -123,7 +122,7 @@ def _moments(
     gram = scaled.T @ scaled
     if earlier is None or span.start >= len(earlier.table):
         return gram, np.zeros(1)
-    targets = unpack_halves(earlier.table[span])
+    targets = earlier.vectors(span, len(gram))
     both, targets = scaled[: len(targets)], targets * roots[: len(targets)]
     return gram, np.stack([gram if len(both) == len(scaled) else both.T @ both, both.T @ targets])
 
@@ -131,30 +130,31 @@ def _moments(
 def _as_contexts(parts: list[_Rows], chances: Floats, keys: Array, whiten: Floats) -> Contexts:
     white = np.concatenate([part.vectors for part in parts]) @ whiten
     squares = np.einsum("ij,ij->i", white, white) / white.shape[1]
-    return Contexts(pack_halves(white), context_terms(np.log(chances) - _SHIFT, squares, keys))
+    table, units = byte_table(white)
+    return Contexts(table, context_terms(np.log(chances) - _SHIFT, squares, keys, units))
 
 
 def _stacked(bands: list[Contexts]) -> Contexts:
     terms = np.concatenate([band.terms for band in bands])
-    table = aligned_zeros(len(terms), bands[0].table.shape[1]).view(np.uint32)
+    table = zero_table(len(terms), bands[0].table.shape[1])
     return Contexts(np.concatenate([band.table for band in bands], out=table), terms)
 
 
-def first_guess(span: slice, contexts: Contexts, start: Start) -> tuple[Floats, int]:
+def first_guess(span: slice, width: int, contexts: Contexts, start: Start) -> tuple[Floats, int]:
     """Rows to start from, and how many of them are not just zero."""
-    rows = aligned_zeros(span.stop - span.start, 2 * contexts.table.shape[1])
+    rows = aligned_zeros(span.stop - span.start, width)
     if not start:
         return rows, 0
     earlier, bases = start
-    latest = unpack_halves(contexts.table[span])
+    latest = contexts.vectors(span, width)
     np.matmul(latest, bases.latest, out=rows[: len(latest)])
-    own = unpack_halves(earlier.table[span]) @ bases.earlier
+    own = earlier.vectors(span, width) @ bases.earlier
     rows[: len(own)] += (own - rows[: len(own)]) / 2
     return rows, len(latest)
 
 
-def _fitted(block: CountRows, span: slice, contexts: Contexts, start: Start) -> _Rows:
-    rows, guessed = first_guess(span, contexts, start)
+def _fitted(block: CountRows, span: slice, width: int, contexts: Contexts, start: Start) -> _Rows:
+    rows, guessed = first_guess(span, width, contexts, start)
     guess = rows[:guessed].copy()
     improve(block, contexts, POWER, np.ones(len(rows), np.int64), rows)
     rows[:guessed] += _OVERSHOOT * (rows[:guessed] - guess)

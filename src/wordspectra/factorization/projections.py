@@ -19,8 +19,8 @@ from wordspectra.errors import WordspectraError
 from wordspectra.factorization.hellinger import PrincipalAxes
 from wordspectra.factorization.placing import Fading, Spectra
 from wordspectra.factorization.spectra import ContextModel, draws_for
-from wordspectra.linalg.gathers import PACKED_STEP, pack_halves, unpack_halves
-from wordspectra.linalg.least_squares import context_terms
+from wordspectra.linalg.fixed_point import LINE_WORDS, components, word_table
+from wordspectra.linalg.least_squares import TERMS, context_terms
 from wordspectra.vectors.embeddings import Embeddings
 from wordspectra.vectors.vocabulary import Vocabulary
 
@@ -109,13 +109,16 @@ def _current(vectors: Embeddings) -> tuple[dict[str, Any], Mapping[str, Array]]:
         del window["paragraphs"]
         if settings["method"] != "spectra":
             return {"method": "pca", "window": window, "power": float(arrays["power"])}, arrays
-        spare = (0, -len(arrays["axes"]) % PACKED_STEP)
+        # Two bfloat16 a number: components k and k + width / 2 were its high and low halves.
+        halves = np.hstack([arrays["table"], arrays["table"] << 16])
+        table, units = word_table(halves.view(np.float32))
         offsets, squares = arrays["terms"].T
+        keys = mixed(np.arange(len(squares))) >> 32
         converted = {
             **arrays,
-            "wide.table": pack_halves(np.pad(unpack_halves(arrays["table"]), ((0, 0), spare))),
-            "wide.terms": context_terms(offsets, squares, mixed(np.arange(len(squares))) >> 32),
-            "wide.axes": np.pad(arrays["axes"], (spare, (0, 0))),
+            "wide.table": table,
+            "wide.terms": context_terms(offsets, squares, keys, units),
+            "wide.axes": arrays["axes"],
             "wide.centre": arrays["centre"],
             "axes": np.eye(vectors.dim, dtype=np.float32),
             "offset": np.zeros(vectors.dim, np.float32),
@@ -151,8 +154,10 @@ def _restored(
         window = window_of(entry["window"])
         fit = ContextModel(float(entry["power"]), *(arrays[f"{name}.{f}"] for f in _FIT_ARRAYS))
         (width, own_dim), columns = fit.axes.shape, window.contexts * window.sides
-        _require(fit.table.dtype == np.uint32 and not width % PACKED_STEP)
-        _require(fit.table.shape == (columns, width // 2) and fit.terms.shape == (columns, 3))
+        height, words_a_row = fit.table.shape
+        _require(fit.table.dtype in (np.uint16, np.int16) and not words_a_row % LINE_WORDS)
+        _require(height == columns and width <= components(fit.table))
+        _require(fit.terms.shape == (columns, TERMS) and fit.terms.dtype == np.float32)
         _require(fit.centre.shape == (own_dim,))
         fits.append((window, fit))
     _require(axes.shape == (sum(len(fit.centre) for _, fit in fits), dim))

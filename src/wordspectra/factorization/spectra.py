@@ -14,11 +14,7 @@ from wordspectra.counting.cooccurrences import Cooccurrences
 from wordspectra.counting.window import Window
 from wordspectra.factorization.passes import POWER, Start, first_guess, run_passes
 from wordspectra.linalg.eigen import with_fixed_signs
-from wordspectra.linalg.gathers import (
-    PACKED_STEP,
-    padded_width,
-    unpack_halves,
-)
+from wordspectra.linalg.gathers import padded_width
 from wordspectra.linalg.least_squares import Contexts, improve
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import CountRows
@@ -32,6 +28,7 @@ _PASSES = (1_500,) * 5 + (3_000, 3_000, 6_000, 6_000, 12_000, 12_000, 20_000, 30
 _SIDED_PASSES = (2_000,) * 6 + (5_000, 5_000, None)
 _STEPS_FROM_ZERO, _STEPS_FOR_NEW_TEXT = 2, 12
 _CENTRE_WORDS = 10_000
+_WIDTH_STEP = 32
 
 
 @dataclass(frozen=True)
@@ -103,15 +100,15 @@ def fit_spectra(
         variances, axes = variances[::-1][:dim], with_fixed_signs(axes[:, ::-1][:, :dim])
         floor = 1e-4 * variances[0] + 1e-30
         axes = (axes * np.maximum(variances, floor) ** ((exponent - 1) / 2)).astype(np.float32)
-        ((table, terms),) = workers.fetch(tuple, [(contexts,)])
-        common = unpack_halves(table[: sides * _CENTRE_WORDS]) @ (bases.latest @ axes)
+        (last,) = workers.fetch(Contexts._make, [(contexts,)])
+        common = last.vectors(slice(sides * _CENTRE_WORDS), width) @ (bases.latest @ axes)
         finish = _Finish(POWER, axes, _one_for_each_word(common, sides).mean(axis=0), sides)
         matrix = _projected(counts, contexts, start, _STEPS_FROM_ZERO, finish)
-        return ContextModel(POWER, table, terms, axes, finish.centre), matrix
+        return ContextModel(POWER, *last, axes, finish.centre), matrix
 
 
 def _width(dim: int) -> int:
-    return padded_width(dim, PACKED_STEP)
+    return padded_width(dim, _WIDTH_STEP)
 
 
 def _projected(
@@ -129,7 +126,7 @@ def _project(
     steps_from_zero: int,
     finish: _Finish,
 ) -> Floats:
-    rows, guessed = first_guess(span, contexts, start)
+    rows, guessed = first_guess(span, len(finish.axes), contexts, start)
     steps = np.where(np.arange(len(rows)) < guessed, 1, steps_from_zero)
     improve(block, contexts, finish.power, steps, rows)
     vectors = _one_for_each_word(rows @ finish.axes, finish.sides)

@@ -54,9 +54,9 @@ class SparseRows(NamedTuple):
         sums[filled] = np.add.reduceat(self.values, self.starts[filled], dtype=np.float64)
         return sums
 
-    def times(self, table: Array) -> Floats:
-        """This float32 matrix times a table as `gathers` takes it."""
-        out = np.zeros((self.height, table.shape[1] * (1 + (table.dtype == np.uint32))), np.float32)
+    def times(self, table: Floats) -> Floats:
+        """This float32 matrix times a table from `as_table`."""
+        out = np.zeros((self.height, table.shape[1]), np.float32)
         _multiply(*self, table, out)
         return out
 

@@ -23,7 +23,17 @@ if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
 
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL while running, and cache on disk where possible."""
-    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    return _compiled(function)
+
+
+def borrowing_kernel(function: Function) -> Function:
+    """A kernel that makes and returns no array. It counts no references to those it is given,
+    which is slow for a table that all threads share."""
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: Function, **options: bool) -> Function:
+    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # no folder is writable: compile anew in each process
         compiled._cache = KernelCache(function)  # type: ignore[attr-defined]
     return cast(Function, compiled)
