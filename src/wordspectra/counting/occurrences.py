@@ -107,6 +107,7 @@ def _partner_occurrences(words: Ints, first: int, last: int, plan: Plan) -> Occu
     """Each use beside a conjunction becomes a place of no length, followed by its partner."""
     joins = np.zeros(len(plan.draw_table), bool)
     joins[list(plan.window.across)] = True
+    words, first, last = _around_joins(words, first, last, joins, _depth(plan.targets))
     everything, at = np.ones(len(words), bool), np.arange(len(words) + 1, dtype=np.int32)
     rows, places = _matches(words, first, last, at, everything, plan.targets)
     rows, partners = _partners(words, joins, rows, places)
@@ -196,15 +197,16 @@ def _match(
 ) -> Whole:
     """List the targets that start in words[first:last]. Gives how many."""
     found = np.uint64(0)
-    any_sequence = first_child[0] < len(node_row)
+    for start in range(np.uint64(first), np.uint64(last)):
+        word = words[start]
+        row, length = node_row[np.uint32(max(word, 0))], at[start + np.uint64(1)] - at[start]
+        rows[found], places[found] = row, at[start] << LENGTH_BITS | length
+        found += np.uint64(((row | word) >= 0) & counted[start])
+    if first_child[0] == len(node_row):  # there are no longer targets
+        return np.int64(found)
     for start in range(np.uint64(first), np.uint64(last)):
         node, end = words[start], start + np.uint64(1)
-        while node >= 0:
-            row, length = node_row[np.uint32(node)], at[end] - at[start]
-            rows[found], places[found] = row, at[start] << LENGTH_BITS | length
-            found += np.uint64((row >= 0) & counted[start])
-            if not any_sequence or end == len(words):
-                break
+        while node >= 0 and end < len(words):
             if not next_words[np.uint32(node)] >> np.uint64(words[end] & 63) & np.uint64(1):
                 break
             low, size = first_child[node], first_child[node + 1] - first_child[node]
@@ -212,9 +214,40 @@ def _match(
                 half = size >> 1
                 low += half * (node_word[np.uint32(low + half)] <= words[end])
                 size -= half
-            node = low if size and node_word[low] == words[end] else -1
-            end += np.uint64(1)
+            if node_word[low] != words[end]:
+                break
+            node, end = low, end + np.uint64(1)
+            row, length = node_row[np.uint32(node)], at[end] - at[start]
+            rows[found], places[found] = row, at[start] << LENGTH_BITS | length
+            found += np.uint64((row >= 0) & counted[start])
     return np.int64(found)
+
+
+@kernel
+def _around_joins(
+    words: Ints, first: int, last: int, joins: Flags, reach: int
+) -> tuple[Ints, int, int]:
+    """The words within `reach` of a conjunction, with a break after each run of them; and the
+    span that words[first:last] then have."""
+    spots, count = np.empty(len(words) + 1, np.int32), np.uint64(0)
+    for i in range(len(words)):
+        spots[count] = i
+        count += np.uint64(joins[min(np.uint32(words[i]), np.uint32(len(joins) - 1))])
+    near = np.empty(len(words) + np.int64(count), np.int32)
+    size = done = new_first = new_last = 0
+    for spot in spots[:count]:
+        if spot - reach > done:
+            near[size], done = BREAK, spot - reach
+            size += 1
+        while done < min(spot + reach + 1, len(words)):
+            near[size] = words[done]
+            size += 1
+            new_first, new_last = (
+                size if done < first else new_first,
+                size if done < last else new_last,
+            )
+            done += 1
+    return near[:size], new_first, new_last
 
 
 @kernel
