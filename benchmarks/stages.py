@@ -39,7 +39,7 @@ class Ledger:
         yield lambda amount: None
         self.enter(outer)
 
-    def ordered_map(self, function, items, threads=None):
+    def ordered_map(self, function, items, threads=None, ahead=None):
         calls = []
         self.maps.append(calls)
 

@@ -12,7 +12,7 @@ from wordspectra.arrays import Array, Flags, Floats, Ints
 from wordspectra.corpus.encoded import Corpus
 from wordspectra.corpus.interning import Strings, StringTable
 from wordspectra.corpus.shards import PADDING
-from wordspectra.counting.draws import ALWAYS, mixed
+from wordspectra.counting.draws import ALWAYS, keep_chances, mixed
 from wordspectra.counting.occurrences import HALO_TOKENS, Plan, find_occurrences
 from wordspectra.counting.segments import ACROSS_ONE_IN, counted_pieces, occurrence_bytes, summed
 from wordspectra.counting.targets import Targets
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _BLOCK_CELLS = 3_000_000
 _BLOCK_ROWS = 4096
+_ENOUGH_BLOCKS, _FEWEST_BLOCK_CELLS = 48, 250_000  # so that threads share a small matrix too
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,18 @@ class Cooccurrences:
         return self.rows[-1].stop, self.window.contexts * self.window.sides
 
     @cached_property
+    def _sizes(self) -> tuple[int, Floats]:
+        cells, totals = zip(*self.workers.fetch(_block_sizes, zip(self.blocks)), strict=True)
+        return sum(cells), np.concatenate(totals)
+
+    @property
     def cell_count(self) -> int:
         """How many cells are not zero."""
-        return sum(self.workers.fetch(_cell_count, zip(self.blocks)))
+        return self._sizes[0]
 
     def totals(self) -> Floats:
         """The sum of each row."""
-        return np.concatenate(list(self.workers.fetch(_totals, zip(self.blocks))))
+        return self._sizes[1]
 
     def have_contexts(self) -> Flags:
         """For each word, whether anything was counted around it."""
@@ -163,12 +169,8 @@ def count_occurrences(corpus: Corpus, vocabulary: Vocabulary, sequences: Sequenc
     return sum(corpus.workers.fetch(_row_lengths, calls), np.zeros(len(sequences.counts), np.int64))
 
 
-def _cell_count(block: CountRows) -> int:
-    return len(block.columns)
-
-
-def _totals(block: CountRows) -> Floats:
-    return block.totals
+def _block_sizes(block: CountRows) -> tuple[int, Floats]:
+    return len(block.columns), block.totals.copy()  # a view would hold a spilled block's mapping
 
 
 def _row_lengths(*call: Any) -> Ints:
@@ -184,8 +186,7 @@ def _plan(
     words = numbered(vocabulary, rows.new_words)
     table = np.zeros((words.size + 2, 2), np.uint32)
     table[: len(counts), 0] = mixed(words.strings.hashes()[: len(counts)]) >> np.uint64(32)
-    chances = np.sqrt((window.subsample or 1) * counts.sum() / counts)
-    table[: len(counts), 1] = np.minimum(chances, 1) * ALWAYS
+    table[: len(counts), 1] = keep_chances(counts, window.subsample or 1) * ALWAYS
     targets = Targets.of(rows.numbers, words.size)
     unordered = corpus.unordered
     return Plan(words, table, unordered, targets, len(rows.numbers), window, sequences is not None)
@@ -204,7 +205,8 @@ def numbered(vocabulary: Vocabulary, new_words: Sequence[str] = ()) -> StringTab
 def _row_blocks(occurrences: Floats, window: Window) -> list[slice]:
     """Blocks of similar work. They depend on the corpus alone, not on threads or memory."""
     cells = np.minimum(occurrences * (window.before + window.after), 2 * window.contexts)
-    block_of = np.cumsum(np.maximum(cells, _BLOCK_CELLS / _BLOCK_ROWS)) // _BLOCK_CELLS
+    work = np.cumsum(np.maximum(cells, _BLOCK_CELLS / _BLOCK_ROWS))
+    block_of = work // min(max(work[-1] / _ENOUGH_BLOCKS, _FEWEST_BLOCK_CELLS), _BLOCK_CELLS)
     edges = [0, *(np.flatnonzero(np.diff(block_of)) + 1).tolist(), len(cells)]
     return [slice(*pair) for pair in pairwise(edges)]
 

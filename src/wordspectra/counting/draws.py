@@ -5,8 +5,11 @@ They are the same on every run and for any order of lines, and more text leaves 
 
 import numpy as np
 
-from wordspectra.arrays import Array, Flags, Ints
+from wordspectra.arrays import Array, Flags, Floats, Ints
+from wordspectra.corpus.encoded import Corpus
+from wordspectra.corpus.shards import FIRST_WORD, Shard
 from wordspectra.runtime.jit import inline, kernel
+from wordspectra.vectors.vocabulary import Vocabulary
 
 ALWAYS = 1 << 31
 UNKNOWN, BREAK = -1, -2
@@ -30,6 +33,25 @@ def mixed(bits: Array) -> Array:
     for i in range(len(bits)):
         out[i] = _mixed(np.uint64(bits[i]) * _GOLDEN)
     return out
+
+
+def keep_chances(counts: Ints, subsample: float) -> Floats:
+    """For each word of a long line."""
+    return np.minimum(np.sqrt(subsample * counts.sum() / counts), 1)
+
+
+def dropped_share(corpus: Corpus, words: Vocabulary, subsample: float) -> float:
+    """About how much of the text one draw leaves out."""
+    counts = np.asarray(words.counts)
+    in_long_lines = sum(corpus.workers.fetch(_words_in_long_lines, zip(corpus.shards)))
+    kept = counts @ keep_chances(counts, subsample) / counts.sum()
+    return float((1 - kept) * in_long_lines / corpus.word_count)
+
+
+def _words_in_long_lines(shard: Shard) -> int:
+    ends = np.flatnonzero(shard.short_ids < FIRST_WORD)
+    lengths = np.diff(ends, prepend=-1, append=len(shard.short_ids)) - 1
+    return int(lengths[lengths > WHOLE_LINE].sum())
 
 
 def kept_by_position(words: Ints, table: Array, first_position: int) -> Flags:

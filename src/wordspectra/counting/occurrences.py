@@ -137,16 +137,15 @@ def _matches(
 
 
 def _by_row(stream: Ints, rows: Ints, places: Ints, plan: Plan) -> Occurrences:
-    starts, ordered = np.zeros(plan.row_count + 2, np.int32), np.empty(len(rows), np.uint32)
-    _sort_by_row(rows, places, starts, ordered)
-    found, width = Occurrences(stream, starts[:-1], ordered), plan.window.before + plan.window.after
+    starts, width = np.zeros(plan.row_count + 2, np.int32), plan.window.before + plan.window.after
     if width > NARROW:
-        return found
-    # Now, while the stream is in the cache, and as if all the places were of one row.
+        return Occurrences(stream, starts[:-1], _sorted_by_row(rows, places, starts))
+    # Now, while the places ascend, and as if they were all of one row.
     seen = np.empty((len(rows), width), stream.dtype)
     one_row, cursor = np.array([0, len(rows)], np.int32), np.zeros(1, np.int64)
-    found.copy_contexts(one_row, plan.window.before, cursor, seen)
-    return Occurrences(seen.reshape(-1), found.starts, np.empty(0, np.uint32))
+    _gather(stream, one_row, places, plan.window.before, cursor, seen)
+    ordered = _sorted_by_row(rows, seen.reshape(-1).view(f"u{width * seen.itemsize}"), starts)
+    return Occurrences(ordered.view(stream.dtype), starts[:-1], np.empty(0, np.uint32))
 
 
 def _depth(targets: Targets) -> int:
@@ -266,15 +265,17 @@ def _partners(words: Ints, joins: Flags, rows: Ints, places: Ints) -> tuple[Ints
 
 
 @kernel
-def _sort_by_row(rows: Ints, places: Ints, starts: Ints, ordered: Ints) -> None:
+def _sorted_by_row(rows: Ints, values: Array, starts: Ints) -> Array:
+    ordered = np.empty_like(values)
     for row in rows:
         starts[np.uint32(row + 2)] += 1
     for row in range(2, len(starts)):
         starts[row] += starts[row - 1]
     for i in range(len(rows)):
         cursor = np.uint32(rows[i] + 1)
-        ordered[np.uint32(starts[cursor])] = places[i]
+        ordered[np.uint32(starts[cursor])] = values[i]
         starts[cursor] += 1
+    return ordered
 
 
 @kernel

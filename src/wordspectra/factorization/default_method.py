@@ -116,7 +116,9 @@ def train_spectra(
         return (window, fit), vectors
 
     reserve(0, 0)
-    wide, matrix = fitted(_wide_window(window, corpus), dim, balance.wide_exponent, held.wide_fit)
+    # In a basket, every item is as near as any other, and none is a function word.
+    wide_window = window if corpus.unordered else spectra_window(window, corpus, words)
+    wide, matrix = fitted(wide_window, dim, balance.wide_exponent, held.wide_fit)
     fits, parts = [wide], [matrix]
     if not corpus.unordered:
         reserve(*held.sides_count)
@@ -154,11 +156,6 @@ def train_spectra(
     model.finish(matrix, corpus, words, matrix, None)
     measured |= {"exponent": exponent, "conjunctions": words.at(conjunctions)}
     return Trained(matrix, placed, table and table.rotated(whitening), model, measured)
-
-
-def _wide_window(window: Window, corpus: Corpus) -> Window:
-    """In a basket, every item is as near as any other, and none is a function word."""
-    return window if corpus.unordered else spectra_window(window, corpus.word_count)
 
 
 def _sides_window(window: Window, corpus: Corpus) -> Window:

@@ -23,7 +23,7 @@ POWER = 0.45
 _SHIFT = 2.5
 _COLD_PASSES = 3  # a random start is no guide, so these begin at zero
 _OVERSHOOT = 0.3  # over-relaxation: a pass goes this much further than its step
-_BAND_ROWS = 1500
+_BANDS, _FEWEST_BAND_ROWS = 16, 500
 _MAP_ROWS = 12_000  # enough to find the map from contexts to words
 
 
@@ -87,8 +87,9 @@ def _whitened(
 ) -> tuple[Handle, _Bases]:
     """A pass's rows as the contexts of the next. They were fitted to the `earlier` ones."""
     workers, bands, first = counts.workers, [], 0
+    band_rows = max(spans[-1].stop // _BANDS, _FEWEST_BAND_ROWS)
     for last, span in enumerate(spans, 1):
-        if span.stop - spans[first].start >= _BAND_ROWS or last == len(spans):
+        if span.stop - spans[first].start >= band_rows or last == len(spans):
             rows = slice(spans[first].start, span.stop)
             bands.append((parts[first:last], chances[rows], rows))
             first = last
@@ -96,20 +97,25 @@ def _whitened(
     gram, paired = np.zeros(1), np.zeros(1)
     for own, with_earlier in workers.fetch(_moments, calls):
         gram, paired = gram + own, paired + with_earlier
-    variances, axes = np.linalg.eigh(gram)
-    real = variances > 1e-7 * variances[-1]
-    scales = np.sqrt(np.where(real, variances, 1))
-    whiten, to_basis = axes * real / scales, axes * real * scales
-    shared = workers.share(whiten.astype(np.float32))
+    to_basis = np.linalg.cholesky(_regularised(gram))
+    whiten, to_basis = np.linalg.inv(to_basis).T.astype(np.float32), to_basis.astype(np.float32)
+    shared = workers.share(whiten)
     with_keys = [(*band[:2], counts.keys[band[2]], shared) for band in bands]
     tables = workers.keep(_as_contexts, with_keys, hot=True)
     (contexts,) = workers.keep(_stacked, [(tables,)], hot=True)
     latest = to_basis
     if earlier is not None:
         # A word's vector and its context vector differ by a linear map, which regression finds.
-        scatter = whiten.T @ paired[0] @ whiten + 1e-6 * np.eye(len(whiten))
-        latest = np.linalg.solve(scatter, whiten.T @ paired[1] @ to_basis)
-    return contexts, _Bases(to_basis.astype(np.float32), latest.astype(np.float32))
+        scatter, product = whiten.T @ paired.astype(np.float32)
+        latest = np.linalg.solve(_regularised(scatter @ whiten), product @ to_basis).astype(
+            np.float32
+        )
+    return contexts, _Bases(to_basis, latest)
+
+
+def _regularised(gram: Floats) -> Floats:
+    """Positive definite, whatever its rank and however its float32 sums were rounded."""
+    return gram + np.diag(1e-4 * np.diag(gram).astype(np.float64) + 1e-6 * np.trace(gram) + 1e-20)
 
 
 def _moments(

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordspectra.arrays import Array, Floats
+from wordspectra.corpus.encoded import Corpus
 from wordspectra.counting.cooccurrences import Cooccurrences
+from wordspectra.counting.draws import dropped_share
 from wordspectra.counting.window import Window
 from wordspectra.factorization.passes import POWER, Start, first_guess, run_passes
 from wordspectra.linalg.eigen import with_fixed_signs
@@ -20,9 +22,10 @@ from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import CountRows
 from wordspectra.runtime.threads import single_threaded_blas
 from wordspectra.runtime.workers import Handle
+from wordspectra.vectors.vocabulary import Vocabulary
 
 _SUBSAMPLE = 1e-4
-_DRAWN_WORDS, _MOST_DRAWS = 20_000_000, 8
+_DRAWN_WORDS, _MOST_DRAWS, _DRAWS_IF_ALL_DROP = 20_000_000, 8, 24
 # How many words each pass fits.
 _PASSES = (1_500,) * 5 + (3_000, 3_000, 6_000, 6_000, 12_000, 12_000, 20_000, 30_000, None)
 _SIDED_PASSES = (2_000,) * 6 + (5_000, 5_000, None)
@@ -66,10 +69,12 @@ def draws_for(corpus_words: int) -> int:
     return min(max(_DRAWN_WORDS // corpus_words, 1), _MOST_DRAWS)
 
 
-def spectra_window(window: Window, corpus_words: int) -> Window:
+def spectra_window(window: Window, corpus: Corpus, words: Vocabulary) -> Window:
     """The window that this method needs, as wide as the given one."""
-    draws = draws_for(corpus_words)
+    draws = draws_for(corpus.word_count)
     rate = _SUBSAMPLE * (2 if draws == _MOST_DRAWS else 1)
+    if draws > 1:  # they recover what subsampling drops, which of items or queries is little
+        draws = min(draws, 1 + int(_DRAWS_IF_ALL_DROP * dropped_share(corpus, words, rate)))
     return replace(window, before=window.after, tapered=True, subsample=rate, draws=draws)
 
 

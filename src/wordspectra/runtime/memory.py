@@ -13,7 +13,8 @@ from wordspectra.runtime.cgroups import memory_limits
 
 _UNITS = {"K": 1, "M": 2, "G": 3, "T": 4}
 _DEFAULT_SHARE = 0.5
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -3, -4, -8  # from malloc.h
+_USUAL_MMAP_MAX, _LARGEST_SMALL_ARRAY = 1 << 16, 4 << 20
 _is_reusing = False
 
 
@@ -38,14 +39,14 @@ def reuse_freed_memory() -> None:
     """Keep it all in one heap, since fresh pages take the system time to clear."""
     global _is_reusing
     _is_reusing = True
-    _one_heap(largest_array=32 << 20, most_spare=256 << 20)
+    _one_heap(arrays_outside=0, most_spare=512 << 20)
 
 
 def keep_little_freed_memory() -> None:
     """Keep only enough for the small arrays of the next call."""
     global _is_reusing
     _is_reusing = False
-    _one_heap(largest_array=4 << 20, most_spare=32 << 20)
+    _one_heap(arrays_outside=_USUAL_MMAP_MAX, most_spare=32 << 20)
 
 
 def return_freed_memory() -> None:
@@ -54,9 +55,10 @@ def return_freed_memory() -> None:
         _call_glibc("malloc_trim", ctypes.c_size_t(0))
 
 
-def _one_heap(largest_array: int, most_spare: int) -> None:
+def _one_heap(arrays_outside: int, most_spare: int) -> None:
     _call_glibc("mallopt", _M_ARENA_MAX, 1)
-    _call_glibc("mallopt", _M_MMAP_THRESHOLD, largest_array)
+    _call_glibc("mallopt", _M_MMAP_THRESHOLD, _LARGEST_SMALL_ARRAY)
+    _call_glibc("mallopt", _M_MMAP_MAX, arrays_outside)
     _call_glibc("mallopt", _M_TRIM_THRESHOLD, most_spare)
 
 

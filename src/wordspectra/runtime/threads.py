@@ -64,10 +64,15 @@ def blocks(length: int, size: int) -> list[slice]:
 
 
 def ordered_map(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int | None = None,
+    *,
+    ahead: int = 1,
 ) -> Iterator[Result]:
     """Like `map`, on threads, running only a few items ahead so that memory stays bounded.
 
+    Where items and results are small, more `ahead` for each thread spares waits for a slow call.
     Keep each call under a second: Ctrl-C waits for those that are running. Callers that use BLAS
     wrap the whole job in `single_threaded_blas`.
     """
@@ -80,7 +85,7 @@ def ordered_map(
     try:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > threads + 1:
+            if len(pending) > ahead * threads + 1:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

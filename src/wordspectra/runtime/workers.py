@@ -36,6 +36,7 @@ MOST_WORKING_BYTES = 600_000_000
 # With no budget given, cold blocks wait on disk once they, the hot ones and the caller's own arrays
 # pass this. The system caches them there if it has room.
 _FRUGAL_BYTES = 300_000_000
+_KEPT_AHEAD = 4
 _SPARE_DISK_BYTES = 2_000_000_000
 
 
@@ -149,7 +150,11 @@ class LocalWorkers:
         self, function: Callable[..., Any], calls: Calls, *, hot: bool = False
     ) -> list[Handle]:
         store = partial(self._store_hot if hot else self._store, file=self._scratch_file())
-        return list(self.fetch(lambda *arguments: store(function(*arguments)), calls))
+
+        def call(arguments: tuple[Any, ...]) -> Handle:
+            return store(function(*map(_resolve, arguments)))
+
+        return list(ordered_map(call, calls, self.threads, ahead=_KEPT_AHEAD))
 
     def split(self, function: Callable[..., Iterable[Any]], calls: Calls) -> list[list[Handle]]:
         store = partial(self._store, file=self._scratch_file())

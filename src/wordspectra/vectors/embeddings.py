@@ -1,7 +1,7 @@
 """Word vectors: what can be asked of them, and how they are saved and loaded."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from wordspectra.arrays import Floats
@@ -234,7 +234,7 @@ class Embeddings(WordTable):
         )
         # Vectors that were loaded whole may go back where they came from.
         output = Output(path, () if self._is_as_loaded else self.inputs, force)
-        write_vectors(output, data, format, half, quantize, partial(portable_rules, self._pooler))
+        write_vectors(output, data, format, half, quantize, lambda: portable_rules(self._pooler))
 
     def to_gensim(self) -> Any:
         """A copy as gensim's `KeyedVectors`, with the counts."""
