@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future as Arrival
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from itertools import islice
 from operator import getitem
 from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
@@ -108,11 +109,10 @@ class DaskWorkers:
 
     def split(self, function: Callable[..., Iterable[Any]], calls: Calls) -> list[list[Handle]]:
         wholes = self.keep(function, calls)
-        lengths = self.fetch(len, zip(wholes))
-        return [
-            self.keep(getitem, [(whole, i) for i in range(length)])
-            for whole, length in zip(wholes, lengths, strict=True)
-        ]
+        lengths = list(self.fetch(len, zip(wholes)))
+        each = ((whole, i) for whole, n in zip(wholes, lengths, strict=True) for i in range(n))
+        parts = iter(self.keep(getitem, each))
+        return [list(islice(parts, length)) for length in lengths]
 
     def fetch(self, function: Callable[..., Result], calls: Calls) -> Iterator[Result]:
         # Waited for on threads: a timeout of Dask's own would abandon a transfer half-way.

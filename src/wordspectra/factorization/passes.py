@@ -1,7 +1,7 @@
 """The passes of a fit, in which words and contexts take turns, as in alternating least squares.
 
-`linalg.least_squares` has the objective. Rows and tables stay on the workers: only matrices of
-(width, width) come back.
+`linalg.least_squares` has the objective. Every step runs on the workers, so on a cluster no
+pass waits for the client.
 """
 
 from collections.abc import Sequence
@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordspectra.arrays import Array, Floats
+from wordspectra.arrays import Array, Floats, Ints
 from wordspectra.counting.cooccurrences import Cooccurrences
 from wordspectra.counting.draws import mixed
 from wordspectra.linalg.fixed_point import byte_table, zero_table
 from wordspectra.linalg.gathers import aligned_zeros
-from wordspectra.linalg.least_squares import Contexts, context_terms, improve
+from wordspectra.linalg.least_squares import TERMS, Contexts, context_terms, improve
 from wordspectra.linalg.sparse import CountRows
 from wordspectra.runtime.progress import stage
 from wordspectra.runtime.workers import Handle
@@ -23,18 +23,35 @@ POWER = 0.45
 _SHIFT = 2.5
 _COLD_PASSES = 3  # a random start is no guide, so these begin at zero
 _OVERSHOOT = 0.3  # over-relaxation: a pass goes this much further than its step
-_BANDS, _FEWEST_BAND_ROWS = 16, 500
+# A band is every nth block. A few workers take the blocks in turn, so a band then lies on one.
+_BANDS, _BAND_ROWS = (12, 6, 2, 1), 500
 _MAP_ROWS = 12_000  # enough to find the map from contexts to words
 
 
-class _Bases(NamedTuple):
-    """Matrices that take a word's earlier and latest context vectors to guesses at its row."""
+class Bases(NamedTuple):
+    """Attributes:
+    whiten: Takes a pass's rows to the contexts of the next.
+    earlier, latest: Take a word's earlier and latest context vectors to guesses at its row.
+    """
 
+    whiten: Floats
     earlier: Floats
     latest: Floats
 
 
-Start = Sequence[Any]  # the contexts before the latest and their `_Bases`, or nothing
+class _Moments(NamedTuple):
+    """Of some rows, weighted.
+
+    Attributes:
+        paired: For those that were contexts too: their Gram matrix, and their product with those
+            contexts. Or one zero.
+    """
+
+    gram: Floats
+    paired: Floats
+
+
+Start = Sequence[Any]  # the contexts before the latest and their `Bases`, or nothing
 
 
 class _Rows(NamedTuple):
@@ -46,7 +63,7 @@ class Fitted(NamedTuple):
 
     contexts: Handle
     start: list[Handle]
-    bases: _Bases
+    bases: Bases
 
 
 def run_passes(counts: Cooccurrences, width: int, sizes: list[int]) -> Fitted:
@@ -66,10 +83,11 @@ def run_passes(counts: Cooccurrences, width: int, sizes: list[int]) -> Fitted:
             earlier = contexts if done >= _COLD_PASSES else None
             contexts, bases = _whitened(counts, parts, spans, chances, earlier)
             if earlier is not None:
-                start = [earlier, workers.share(bases)]
+                start = [earlier, bases]
             parts, earlier = [], None
             advance(size)
-    return Fitted(contexts, start, bases)
+        (last_bases,) = workers.fetch(Bases._make, [(bases,)])
+    return Fitted(contexts, start, last_bases)
 
 
 def _random_rows(keys: Array, width: int) -> Floats:
@@ -84,33 +102,32 @@ def _whitened(
     spans: list[slice],
     chances: Floats,
     earlier: Handle | None,
-) -> tuple[Handle, _Bases]:
-    """A pass's rows as the contexts of the next. They were fitted to the `earlier` ones."""
-    workers, bands, first = counts.workers, [], 0
-    band_rows = max(spans[-1].stop // _BANDS, _FEWEST_BAND_ROWS)
-    for last, span in enumerate(spans, 1):
-        if span.stop - spans[first].start >= band_rows or last == len(spans):
-            rows = slice(spans[first].start, span.stop)
-            bands.append((parts[first:last], chances[rows], rows))
-            first = last
-    calls = [(*band, earlier if band[2].start < _MAP_ROWS else None) for band in bands]
-    gram, paired = np.zeros(1), np.zeros(1)
-    for own, with_earlier in workers.fetch(_moments, calls):
-        gram, paired = gram + own, paired + with_earlier
-    to_basis = np.linalg.cholesky(_regularised(gram))
-    whiten, to_basis = np.linalg.inv(to_basis).T.astype(np.float32), to_basis.astype(np.float32)
-    shared = workers.share(whiten)
-    with_keys = [(*band[:2], counts.keys[band[2]], shared) for band in bands]
+) -> tuple[Handle, Handle]:
+    """A pass's rows as the contexts of the next, and their `Bases`.
+
+    The rows were fitted to the `earlier` contexts.
+    """
+    workers, rows = counts.workers, np.arange(spans[-1].stop)
+    count = next(n for n in _BANDS if n == 1 or n <= min(len(rows) // _BAND_ROWS, len(spans)))
+    places = tuple(np.concatenate([rows[span] for span in spans[n::count]]) for n in range(count))
+    bands = [(parts[n::count], chances[own], own) for n, own in enumerate(places)]
+    moments = workers.keep(_moments, [(*band, earlier) for band in bands], hot=True)
+    (bases,) = workers.keep(_bases, [(moments,)], hot=True)
+    with_keys = [(*band[:2], counts.keys[band[2]], bases) for band in bands]
     tables = workers.keep(_as_contexts, with_keys, hot=True)
-    (contexts,) = workers.keep(_stacked, [(tables,)], hot=True)
-    latest = to_basis
-    if earlier is not None:
+    (contexts,) = workers.keep(_stacked, [(tables, places)], hot=True)
+    return contexts, bases
+
+
+def _bases(moments: list[_Moments]) -> Bases:
+    gram, paired = (sum(each[1:], each[0].astype(float)) for each in zip(*moments, strict=True))
+    latest = root = np.linalg.cholesky(_regularised(gram)).astype(np.float32)
+    whiten = np.ascontiguousarray(np.linalg.inv(root).T)
+    if paired.ndim > 1:
         # A word's vector and its context vector differ by a linear map, which regression finds.
         scatter, product = whiten.T @ paired.astype(np.float32)
-        latest = np.linalg.solve(_regularised(scatter @ whiten), product @ to_basis).astype(
-            np.float32
-        )
-    return contexts, _Bases(to_basis, latest)
+        latest = np.linalg.solve(_regularised(scatter @ whiten), product @ root).astype(np.float32)
+    return Bases(whiten, root, latest)
 
 
 def _regularised(gram: Floats) -> Floats:
@@ -118,32 +135,34 @@ def _regularised(gram: Floats) -> Floats:
     return gram + np.diag(1e-4 * np.diag(gram).astype(np.float64) + 1e-6 * np.trace(gram) + 1e-20)
 
 
-def _moments(
-    parts: list[_Rows], chances: Floats, span: slice, earlier: Contexts | None
-) -> tuple[Floats, Floats]:
-    """The rows' weighted Gram matrix. And for those that were `earlier` contexts too, the same,
-    and their product with those contexts."""
+def _moments(parts: list[_Rows], chances: Floats, rows: Ints, earlier: Contexts | None) -> _Moments:
     roots = chances[:, None].astype(np.float32) ** (POWER / 2)
-    scaled = np.concatenate([part.vectors for part in parts]) * roots
-    gram = scaled.T @ scaled
-    if earlier is None or span.start >= len(earlier.table):
-        return gram, np.zeros(1)
-    targets = earlier.vectors(span, len(gram))
-    both, targets = scaled[: len(targets)], targets * roots[: len(targets)]
-    return gram, np.stack([gram if len(both) == len(scaled) else both.T @ both, both.T @ targets])
+    scaled = np.concatenate([part.vectors for part in parts])
+    scaled *= roots
+    if earlier is None:
+        return _Moments(scaled.T @ scaled, np.zeros(1))
+    both, rest = np.split(scaled, [np.searchsorted(rows, min(len(earlier.table), _MAP_ROWS))])
+    targets = earlier.vectors(rows[: len(both)], both.shape[1]) * roots[: len(both)]
+    paired = np.stack([both.T @ both, both.T @ targets])
+    return _Moments(paired[0] + rest.T @ rest, paired)
 
 
-def _as_contexts(parts: list[_Rows], chances: Floats, keys: Array, whiten: Floats) -> Contexts:
-    white = np.concatenate([part.vectors for part in parts]) @ whiten
+def _as_contexts(parts: list[_Rows], chances: Floats, keys: Array, bases: Bases) -> Contexts:
+    white = np.concatenate([part.vectors for part in parts]) @ bases.whiten
     squares = np.einsum("ij,ij->i", white, white) / white.shape[1]
     table, units = byte_table(white)
     return Contexts(table, context_terms(np.log(chances) - _SHIFT, squares, keys, units))
 
 
-def _stacked(bands: list[Contexts]) -> Contexts:
-    terms = np.concatenate([band.terms for band in bands])
-    table = zero_table(len(terms), bands[0].table.shape[1])
-    return Contexts(np.concatenate([band.table for band in bands], out=table), terms)
+def _stacked(bands: list[Contexts], places: tuple[Ints, ...]) -> Contexts:
+    height = sum(map(len, places))
+    table, terms = (
+        zero_table(height, bands[0].table.shape[1]),
+        np.empty((height, TERMS), np.float32),
+    )
+    for band, rows in zip(bands, places, strict=True):
+        table[rows], terms[rows] = band
+    return Contexts(table, terms)
 
 
 def first_guess(span: slice, width: int, contexts: Contexts, start: Start) -> tuple[Floats, int]:

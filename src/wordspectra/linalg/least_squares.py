@@ -38,8 +38,8 @@ class Contexts(NamedTuple):
     table: Array
     terms: Floats
 
-    def vectors(self, span: slice, width: int) -> Floats:
-        return as_floats(self.table[span], self.terms[span, _UNIT], width)
+    def vectors(self, rows: slice | Ints, width: int) -> Floats:
+        return as_floats(self.table[rows], self.terms[rows, _UNIT], width)
 
 
 class _Space(NamedTuple):
