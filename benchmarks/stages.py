@@ -1,7 +1,7 @@
 """Where the time of `train` goes on one thread, how much of it is serial, and what more would give.
 
 The command runs in this process, from its imports to its saved file, and is timed in CPU seconds.
-Time inside a call that `ordered_map` would hand to a thread is parallel, and the rest is serial.
+Time inside the calls that `ordered_map` would share among threads is parallel; the rest is serial.
 The projection lets each such map take its total over the threads, or its longest call if that is
 more. It knows nothing of memory bandwidth or the GIL, so it is an upper bound.
 """
@@ -24,7 +24,7 @@ class Ledger:
     """Charges CPU time to the stage that is running, and to the calls of each parallel map."""
 
     def __init__(self):
-        self.totals, self.parallel, self.maps = Counter(), Counter(), []
+        self.totals, self.maps = Counter(), []
         self.current, self.since, self.in_call = "Starting", 0.0, False
 
     def enter(self, name):
@@ -41,21 +41,28 @@ class Ledger:
 
     def ordered_map(self, function, items, threads=None, ahead=None):
         calls = []
-        self.maps.append(calls)
+        self.maps.append((self.current, calls))
 
         def timed(item):
             started, self.in_call = time.process_time(), True
             result = function(item)
             calls.append(time.process_time() - started)
-            self.parallel[self.current] += calls[-1]
             self.in_call = False
             return result
 
         return map(function if self.in_call else timed, items)
 
+    @property
+    def shared(self):
+        return [(name, calls) for name, calls in self.maps if len(calls) > 1]
+
+    @property
+    def parallel(self):
+        return sum((Counter({name: sum(calls)}) for name, calls in self.shared), Counter())
+
     def projected(self, count):
         serial = self.totals.total() - self.parallel.total()
-        return serial + sum(max(sum(calls) / count, *calls) for calls in self.maps if calls)
+        return serial + sum(max(sum(calls) / count, *calls) for _, calls in self.shared)
 
 
 def profile(corpus, options):

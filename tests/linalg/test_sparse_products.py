@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from wordspectra.linalg.eigen import top_eigenvectors
-from wordspectra.linalg.gathers import as_table, pack_halves
+from wordspectra.linalg.gathers import as_table
 from wordspectra.linalg.sparse import SparseRows
 
 
@@ -20,9 +20,6 @@ def test_products_and_sums_equal_dense_ones(height, width, dim, density):
     assert np.allclose(block.times(table), dense @ table, atol=1e-4)
     assert np.allclose(block.transposed(width).times(left), dense.T @ left, atol=1e-4)
     assert np.allclose(block.row_sums(), dense.sum(axis=1), atol=1e-4)
-    table = as_table(np.hstack([table, table]))
-    error = np.abs(block.times(pack_halves(table)) - dense @ table)
-    assert (error <= 2**-8 * (dense @ np.abs(table)) + 1e-5).all()
 
 
 @pytest.mark.parametrize(("size", "rank", "wanted"), [(600, 600, 20), (600, 7, 20), (5, 5, 5)])

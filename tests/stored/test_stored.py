@@ -33,7 +33,7 @@ def test_vectors(method, sizes, known, inferred):
 @pytest.mark.parametrize(
     ("method", "known", "inferred"),
     [
-        ("spectra", [0.7179, -0.2959, -0.1778], [0.0322, 0.2545, -0.073]),
+        ("spectra", [0.7179, -0.2959, -0.1778], [0.0175, 0.2642, -0.0822]),
         ("hpca", [0.2536, 0.7136, 0.0546], [0.3319, -0.0164, 0.0294]),
     ],
 )

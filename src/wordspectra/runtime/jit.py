@@ -35,7 +35,7 @@ def borrowing_kernel(function: Function) -> Function:
 def _compiled(function: Function, **options: Any) -> Function:
     compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # no folder is writable: compile anew in each process
-        compiled._cache = KernelCache(function)  # type: ignore[attr-defined]
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 

@@ -20,7 +20,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 def without_ids(words: Sequence[str]) -> list[str]:
     """Blank each word that holds a digit: 1984 or SKU_1984 is no guide to 1985 or SKU_1985."""
-    return ["" if _DIGIT.search(word) else word for word in words]
+    return [word if word.isalpha() or not _DIGIT.search(word) else "" for word in words]
 
 
 def ngram_keys(words: Sequence[str]) -> tuple[Ints, Array]:
