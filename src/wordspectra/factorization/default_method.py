@@ -17,7 +17,13 @@ from wordspectra.errors import WordspectraError
 from wordspectra.factorization import combining
 from wordspectra.factorization.ngrams import add_spelling, spelling_bytes
 from wordspectra.factorization.placing import Fading, Spectra
-from wordspectra.factorization.spectra import ContextModel, fit_bytes, fit_spectra, spectra_window
+from wordspectra.factorization.spectra import (
+    ContextModel,
+    fit_bytes,
+    fit_spectra,
+    spectra_window,
+    table_bytes,
+)
 from wordspectra.runtime.threads import single_threaded_blas
 from wordspectra.vectors.spelling import Spelling
 from wordspectra.vectors.vocabulary import Vocabulary
@@ -75,15 +81,16 @@ class Held(NamedTuple):
 
 def held_bytes(words: int, contexts: int, dim: int) -> Held:
     sides_dim, side_contexts = _sides_dim(dim), 2 * min(contexts, _SIDE_CONTEXTS)
-    table, squares, block = 2 * contexts * (dim + 32), 100 * dim**2, 60_000 * max(dim - 200, 0)
-    wide, sides_table = 4 * words * dim + table, 2 * side_contexts * (sides_dim + 32)
+    squares, block = 100 * dim**2, 60_000 * max(dim - 200, 0)
+    table, sides_table = table_bytes(contexts, dim), table_bytes(side_contexts, sides_dim)
+    wide, partners = 4 * words * dim + table, 4 * contexts * (dim + 16)
     ngrams, features, regression = spelling_bytes(words, dim)
     return Held(
         (max(fit_bytes(contexts, dim), wide + table) + squares, block),
         (wide, 0),
         (wide + max(fit_bytes(side_contexts, sides_dim), 4 * words * sides_dim) + squares, block),
         (wide + sides_table + ngrams + features, regression),
-        (wide + sides_table + ngrams + table, block),  # the partners have a table too
+        (wide + sides_table + ngrams + partners, block),
     )
 
 

@@ -16,8 +16,9 @@ from wordspectra.counting.draws import dropped_share
 from wordspectra.counting.window import Window
 from wordspectra.factorization.passes import POWER, Start, first_guess, run_passes
 from wordspectra.linalg.eigen import with_fixed_signs
+from wordspectra.linalg.fixed_point import LINE_WORDS
 from wordspectra.linalg.gathers import padded_width
-from wordspectra.linalg.least_squares import Contexts, improve
+from wordspectra.linalg.least_squares import TERMS, Contexts, improve
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import CountRows
 from wordspectra.runtime.threads import single_threaded_blas
@@ -78,9 +79,13 @@ def spectra_window(window: Window, corpus: Corpus, words: Vocabulary) -> Window:
     return replace(window, before=window.after, tapered=True, subsample=rate, draws=draws)
 
 
+def table_bytes(contexts: int, dim: int) -> int:
+    return contexts * (padded_width(dim, 2 * LINE_WORDS) + 4 * TERMS)
+
+
 def fit_bytes(contexts: int, dim: int) -> int:
     """About what a fit holds besides its result: the rows of a pass, and three tables."""
-    return 10 * contexts * _width(dim)
+    return 4 * contexts * _width(dim) + 3 * table_bytes(contexts, dim)
 
 
 def fit_spectra(
