@@ -85,12 +85,14 @@ def run(
     require_extra("tasks", "torch")
     from wordspectra.formats.container import stored_kind
     from wordspectra.formats.vectors.files import vectors_kind
+    from wordspectra.runtime.memory import reuse_freed_memory
     from wordspectra.tasks.examples import Reader
     from wordspectra.tasks.models import KIND
     from wordspectra.tasks.neighbors import before_and_after
     from wordspectra.tasks.tuning import predictions_kind, tune_on
     from wordspectra.vectors.embeddings import load
 
+    reuse_freed_memory()
     sets = Reader(task, column, label_column, header, encoding).read_sets(train, dev, test)
     if predictions is not None and sets.test is None:
         raise WordspectraError("--predictions are those for the test set: give --test")
