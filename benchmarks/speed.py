@@ -69,11 +69,9 @@ def against_older(args, folder):
 
     start = write_start(args.corpora[0], folder / f"{SMALL_WORDS}-words.txt")
     median_costs(both(start), 1)  # so that both have compiled their kernels
-    jobs = [(corpus, args.rounds) for corpus in [*args.corpora, start]]
-    jobs += [(corpus, 1) for corpus in [*args.once, write_sessions(folder / "ids.txt")]]
-    for corpus, rounds in jobs:
-        ours, older = median_costs(both(corpus), rounds)
-        yield compared(f"{corpus.name}, {rounds} run(s)", ours, "the older checkout", older)
+    for corpus in [*args.corpora, start, write_sessions(folder / "ids.txt")]:
+        ours, older = median_costs(both(corpus), args.rounds)
+        yield compared(corpus.name, ours, "the older checkout", older)
 
 
 def options(args, folder):
@@ -109,7 +107,6 @@ if __name__ == "__main__":
     parser.add_argument("table", choices=tables)
     parser.add_argument("corpora", type=Path, nargs="+", help="only `older` reads past the first")
     parser.add_argument("--older", type=Path, help="the src folder of the older checkout")
-    parser.add_argument("--once", type=Path, nargs="*", default=[], help="more corpora, run once")
     parser.add_argument("--tokens", type=Path, help="the first corpus as tokens, if they are made")
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()

@@ -9,6 +9,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from itertools import cycle
 from shutil import disk_usage
 from tempfile import gettempdir
 from typing import Any, Protocol, TypeVar
@@ -36,7 +37,7 @@ MOST_WORKING_BYTES = 600_000_000
 # With no budget given, cold blocks wait on disk once they, the hot ones and the caller's own arrays
 # pass this. The system caches them there if it has room.
 _FRUGAL_BYTES = 300_000_000
-_KEPT_AHEAD = 4
+_KEPT_AHEAD = _SCRATCH_FILES = 4
 _SPARE_DISK_BYTES = 2_000_000_000
 
 
@@ -167,8 +168,12 @@ class LocalWorkers:
         return Block(lambda: value)
 
     def _scratch_file(self) -> Callable[[], ScratchFile]:
-        """One file for the blocks of one stage, made when first needed, and freed with them."""
-        return cache(partial(ScratchFile, self.scratch))
+        """Files for the blocks of one stage, made when first needed, and freed with them.
+
+        They take turns, since the system lets one thread write to a file at a time.
+        """
+        files = cycle([cache(partial(ScratchFile, self.scratch)) for _ in range(_SCRATCH_FILES)])
+        return lambda: next(files)()
 
     def _has_room(self, size: int) -> bool:
         total = sum(self._resident.values()) + size
