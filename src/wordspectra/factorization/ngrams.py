@@ -35,7 +35,7 @@ def spelling_bytes(words: int, dim: int) -> tuple[int, int, int]:
     """About how much `add_spelling` needs: for its table, of some two n-grams for each teaching
     word; for the words' features; and for each thread, beyond an ordinary task."""
     ngrams = 2 * min(words, TEACHING_WORDS)
-    return ngrams * dim, 300 * words, max(4 * _COMPONENTS * (ngrams + words) - 42_000_000, 0)
+    return ngrams * dim, 300 * words, max(4 * _COMPONENTS * (ngrams + 2 * words) - 42_000_000, 0)
 
 
 def add_spelling(
@@ -53,14 +53,16 @@ def add_spelling(
     assert vocabulary.counts is not None
     dim, words = matrix.shape[1], vocabulary.words
     with stage("Spelling", dim, "components") as advance:
-        keys, features = _features(without_ids(words), threads)
         taught = min(len(vocabulary), TEACHING_WORDS)
-        ridges = _RIDGE * (1 + _HALF_TRUSTED_COUNT / vocabulary.counts[:taught].astype(np.float32))
         # Shuffled by spelling, not by rank, so that a little more text changes little.
-        order = np.argsort(
-            [zlib.crc32(word.encode(errors="replace")) for word in words[:taught]], kind="stable"
-        )
-        correlation = _held_out_correlation(features, len(keys), matrix, ridges, order, threads)
+        hashes = [zlib.crc32(word.encode(errors="replace")) for word in words[:taught]]
+        order = np.append(np.argsort(hashes, kind="stable"), np.arange(taught, len(words)))
+        keys, features = _features(without_ids(vocabulary.at(order.tolist())), threads)
+        teachers, places = order[:taught], np.empty_like(order)
+        places[order] = np.arange(len(order))
+        ridges = _RIDGE * (1 + _HALF_TRUSTED_COUNT / vocabulary.counts[teachers].astype(np.float32))
+        some = matrix[teachers, :: -(-dim // (_COMPONENTS // 2))]
+        correlation = _held_out_correlation(features, len(keys), some, ridges, threads)
         strength *= float(np.clip((correlation - _WEAK) / (_STRONG - _WEAK), 0, 1))
         measured = {"held_out_correlation": round(correlation, 4), "strength": round(strength, 4)}
         if not strength:
@@ -68,14 +70,16 @@ def add_spelling(
         return_freed_memory()
         table, scales = np.empty((len(keys), dim), np.int8), np.empty(dim, np.float32)
         # A word with no n-grams stands for itself, and so keeps its weight beside the others.
-        unspelt = np.flatnonzero(np.diff(features.starts) == 0)
+        unspelt = order[np.diff(features.starts) == 0]
         matrix[unspelt] *= 1 + strength * reliance[unspelt, None]
 
         def blend(part: slice) -> int:
             width = part.stop - part.start
-            learnt = _regress(features, len(keys), matrix[:taught, part], ridges, order)
+            targets = matrix[:taught, part].take(teachers, axis=0)
+            learnt = _regress(features, len(keys), targets, ridges, np.arange(taught))
+            del targets
             learnt *= strength
-            spelt = features.times(learnt)[:, :width]
+            spelt = features.times(learnt).take(places, axis=0)[:, :width]
             matrix[:, part] += np.multiply(spelt, reliance[:, None], out=spelt)
             scales[part] = step = max(learnt.max(), -learnt.min(), 1e-30) / 127
             learnt /= step
@@ -109,22 +113,16 @@ def _features(words: list[str], threads: int | None) -> tuple[Array, SparseRows]
 
 
 def _held_out_correlation(
-    features: SparseRows,
-    size: int,
-    matrix: Floats,
-    ridges: Floats,
-    order: Ints,
-    threads: int | None,
+    features: SparseRows, size: int, targets: Floats, ridges: Floats, threads: int | None
 ) -> float:
-    """How well unseen words are predicted, less twice the standard error, on some components."""
-    every = -(-matrix.shape[1] // (_COMPONENTS // 2))
-    targets = matrix[: len(order), ::every]
+    """How well unseen words are predicted, less twice the standard error."""
     targets = targets - targets.mean(axis=0)  # or any n-gram would predict the mean
 
     def fold(number: int) -> tuple[Floats, Floats]:
-        held = np.arange(len(order)) % _HELD_OUT_SHARE == number
-        learnt = _regress(features, size, targets, ridges, order[~held])
-        return features.times(learnt)[order[held], : targets.shape[1]], targets[order[held]]
+        is_held = np.arange(len(targets)) % _HELD_OUT_SHARE == number
+        learnt = _regress(features, size, targets, ridges, np.flatnonzero(~is_held))
+        predicted = features.times(learnt)[: len(targets), : targets.shape[1]]
+        return predicted[is_held], targets[is_held]
 
     predicted, actual = map(np.vstack, zip(*ordered_map(fold, (0, 1), threads), strict=True))
     agreement = (predicted * actual).sum(axis=1, dtype=np.float64)
@@ -133,13 +131,13 @@ def _held_out_correlation(
 
 
 def _regress(
-    features: SparseRows, size: int, targets: Floats, ridges: Floats, order: Ints
+    features: SparseRows, size: int, targets: Floats, ridges: Floats, rows: Ints
 ) -> Floats:
-    """(size, padded width) coefficients, from the words in `order`."""
+    """(size, padded width) coefficients, from some rows. Ascending ones suit the cache."""
     left = as_table(targets)
     learnt = aligned_zeros(size, left.shape[1])
     for _ in range(_EPOCHS):
-        _descend(features.starts, features.columns, left, ridges, order, learnt)
+        _descend(features.starts, features.columns, left, ridges, rows, learnt)
     return learnt
 
 
@@ -149,21 +147,18 @@ def _descend(
     columns: Ints,
     left: Floats,
     ridges: Floats,
-    order: Ints,
+    rows: Ints,
     learnt: Floats,
 ) -> None:
     """One pass. `left` is each word's target less its ridge times its dual variable."""
     change = np.zeros(learnt.shape[1], np.float32)
-    for place in range(len(order)):
-        far = order[min(place + 2 * _LOOKAHEAD, len(order) - 1)]
-        prefetch(columns, starts[far])
-        prefetch(left, far * len(change))
-        near = order[min(place + _LOOKAHEAD, len(order) - 1)]
+    for place in range(len(rows)):
+        near = rows[min(place + _LOOKAHEAD, len(rows) - 1)]
         for i in range(np.uint64(starts[near]), np.uint64(starts[near + 1])):
             for k in range(0, len(change), WIDTH_STEP):
                 prefetch(learnt, np.int64(columns[i]) * len(change) + k)
 
-        word = order[place]
+        word = rows[place]
         first, last = np.uint64(starts[word]), np.uint64(starts[word + 1])
         value, ridge = (
             np.float32(1 / np.sqrt(max(starts[word + 1] - starts[word], 1))),
