@@ -70,6 +70,9 @@ def parts_by_hash(hashes: Array, count: int) -> list[Ints]:
     return np.split(order, np.searchsorted(part_of[order], np.arange(1, count)))
 
 
+TableArrays = tuple[Ints, Array, Bytes, Ints]
+
+
 class StringTable:
     """Numbers strings from 0, in the order in which they are first added."""
 
@@ -85,6 +88,10 @@ class StringTable:
     def strings(self) -> Strings:
         return Strings.packed(self._data, self._bounds[: self.size + 1])
 
+    @property
+    def arrays(self) -> TableArrays:
+        return self._slots, self._keys, self._data, self._bounds
+
     def add(self, strings: Strings) -> Ints:
         """The number of each string, none of which is empty. New ones get new numbers."""
         return self._numbers(strings, adding=True)
@@ -97,13 +104,13 @@ class StringTable:
         numbers = np.empty(len(strings.starts), np.int32)
         done: Whole = 0
         while True:
-            table = self._slots, self._keys, self._data, self._bounds, self.size
-            done, self.size = _look_up(*table, adding, *strings, done, numbers)
+            done, self.size = look_up(self.arrays, self.size, adding, *strings, done, numbers)
             if done == len(numbers):
                 return numbers
-            self._grow()
+            self.grow()
 
-    def _grow(self) -> None:
+    def grow(self) -> None:
+        """Make room, once `look_up` has stopped short."""
         if self.size < len(self._keys):
             self._data = _lengthened(self._data, 2 * len(self._data))
             return
@@ -163,11 +170,8 @@ def _fill(slots: Ints, keys: Array) -> None:
 
 
 @kernel
-def _look_up(
-    slots: Ints,
-    keys: Array,
-    stored: Bytes,
-    bounds: Ints,
+def look_up(
+    table: TableArrays,
     size: int,
     adding: bool,
     data: Bytes,
@@ -180,6 +184,7 @@ def _look_up(
 
     The keys of a batch come first, so that its slots reach the cache side by side.
     """
+    slots, keys, stored, bounds = table
     mask = np.uint64(len(slots) - 1)
     batch, unsettled = np.empty((_BATCH, 3), np.uint64), np.empty(_BATCH, np.uint64)
     for base in range(int(done), len(starts), _BATCH):

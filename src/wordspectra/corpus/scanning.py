@@ -13,7 +13,7 @@ import numpy as np
 import regex
 
 from wordspectra.arrays import Array, Bytes, Flags, Ints, Whole
-from wordspectra.corpus.interning import Strings, StringTable
+from wordspectra.corpus.interning import Strings, StringTable, TableArrays, look_up
 from wordspectra.corpus.pieces import DOCUMENT_END, SOFT_LINE_END
 from wordspectra.corpus.shards import (
     ESCAPE,
@@ -30,7 +30,8 @@ from wordspectra.tokens import SEPARATOR, Tokenizer
 _STRETCH = 64  # bytes, as `equal_bits` reads them
 _GAP = 0xFE  # what separators are folded to; no UTF-8 text holds it
 _LINE_BYTE, _DOCUMENT_BYTE = LINE_END + DOCUMENT_END
-_SCAN_BYTES = 1 << 18  # more would leave the cache, and fewer would queue more often for the GIL
+_SCAN_BYTES = 1 << 16  # what is found in so many stays in the cache
+_USUAL_WORD_BYTES = 5
 _FOLD_BYTES = 1 << 12
 _SAMPLE_BYTES = 1 << 14
 _NEVER_COMBINES = regex.compile(r"(?=\p{NFC_QC=Y})\p{ccc=0}")
@@ -135,15 +136,17 @@ def _known_characters(tokenizer: Tokenizer) -> dict[int, bool]:
 
 def _scan(text: bytes, rules: _ByteRules, table: StringTable) -> Ints:
     """The table's number for each form and marker of the text."""
-    data = np.frombuffer(text, np.uint8)
-    folded = np.empty(len(data) + _STRETCH, np.uint8)  # one form may be the whole text
-    starts, ends = np.empty((2, _SCAN_BYTES + 2), np.int64)
-    numbers: list[Ints] = [np.empty(0, np.int32)]
-    position = 0
-    while position < len(data):
-        position, found = _split(data, position, rules.folded, rules.ranges, folded, starts, ends)
-        numbers.append(table.add(Strings(folded, starts[:found], ends[:found])))
-    return np.concatenate(numbers)
+    data, position = np.frombuffer(text, np.uint8), 0
+    parts: list[Ints] = []
+    while position < len(data) or not parts:
+        numbers = np.empty((len(data) - position) // _USUAL_WORD_BYTES + 2 * _SCAN_BYTES, np.int32)
+        position, found, table.size, is_full = _number_forms(
+            data, position, rules.folded, rules.ranges, table.arrays, table.size, numbers
+        )
+        parts.append(numbers[:found])
+        if is_full:
+            table.grow()
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def _unspaced_percent(text: bytes) -> int:
@@ -207,6 +210,36 @@ def _split(
             ends[ended] = at + lowest_set_bit(closing)
             ended, closing = ended + one, closing & (closing - one)
     return last, np.int64(started)
+
+
+@kernel
+def _number_forms(
+    data: Bytes,
+    position: int,
+    folding: Bytes,
+    ranges: Bytes,
+    table: TableArrays,
+    size: int,
+    numbers: Ints,
+) -> tuple[int, int, int, bool]:
+    """Go on until the text ends, or `numbers` or the table is full, with no wait for the GIL.
+
+    Gives where it stopped, how many forms it found, the table's size, and whether that is full.
+    """
+    folded = np.empty(len(data) + _STRETCH, np.uint8)  # one form may be the whole text
+    starts, ends, total = (
+        np.empty(_SCAN_BYTES + 2, np.int64),
+        np.empty(_SCAN_BYTES + 2, np.int64),
+        0,
+    )
+    while position < len(data) and total + len(starts) <= len(numbers):
+        stop, found = _split(data, position, folding, ranges, folded, starts, ends)
+        forms = starts[:found], ends[:found]
+        done, size = look_up(table, size, True, folded, *forms, np.int64(0), numbers[total:])
+        if done < found:
+            return position, total, size, True
+        position, total = stop, total + int(found)
+    return position, total, size, False
 
 
 @kernel
