@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from texts import count_rows_of
 
-from wordspectra.linalg.fixed_point import as_floats, byte_table, round_into, word_table
+from wordspectra.linalg.fixed_point import as_floats, byte_table, word_table
 from wordspectra.linalg.gathers import aligned_zeros
-from wordspectra.linalg.least_squares import Contexts, context_terms, improve
+from wordspectra.linalg.least_squares import Contexts, context_terms, improve, round_into
 
 
 @pytest.mark.parametrize("as_table", [byte_table, word_table])

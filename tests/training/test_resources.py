@@ -132,3 +132,11 @@ def test_more_than_2_to_the_31_cells_and_tokens():
     expected = [[row, width - 1] for row in range(copies * height)]
     assert counts.map_rows(last_cell, 2).tolist() == expected
     assert block.totals.tolist() == [3 * (2**31 + 1) * width] * height
+
+
+def test_the_run_that_compiles_gives_the_bytes_of_later_runs(cli, text, tmp_path):
+    outputs = [tmp_path / f"{name}.safetensors" for name in ("first", "later")]
+    env = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    runs = [cli("train", text, "-o", output, env=env) for output in outputs]
+    assert ["Compiling" in run.stderr for run in runs] == [True, False]
+    assert outputs[0].read_bytes() == outputs[1].read_bytes()

@@ -7,12 +7,12 @@ as a 16-bit number that has its byte on top.
 
 import numpy as np
 
-from wordspectra.arrays import Array, Floats, Ints
+from wordspectra.arrays import Array, Floats
 from wordspectra.linalg.gathers import aligned_zeros, padded_width
-from wordspectra.runtime.jit import borrowing_kernel, kernel
+from wordspectra.runtime.jit import kernel
 
 LINE_WORDS = 32  # a table's rows are whole cache lines
-_LARGEST = 2**15 - 1
+LARGEST_WORD = 2**15 - 1
 _TINY = 1e-15  # its square is still a float32
 
 
@@ -27,7 +27,7 @@ def byte_table(matrix: Floats) -> tuple[Array, Floats]:
 def word_table(matrix: Floats) -> tuple[Array, Floats]:
     """A table of one component a word, and its units."""
     table = zero_table(*matrix.shape).view(np.int16)
-    units = np.abs(matrix).max(axis=1).clip(_TINY * _LARGEST) / np.float32(_LARGEST)
+    units = np.abs(matrix).max(axis=1).clip(_TINY * LARGEST_WORD) / np.float32(LARGEST_WORD)
     table[:, : matrix.shape[1]] = np.rint(matrix / units[:, None])
     return table, units
 
@@ -46,18 +46,6 @@ def as_floats(table: Array, units: Floats, width: int) -> Floats:
     matrix = np.empty((len(table), width), np.float32)
     _unpack(table, np.ascontiguousarray(units), matrix)
     return matrix
-
-
-@borrowing_kernel
-def round_into(vector: Floats, out: Ints) -> np.float32:
-    """Make words of a vector, whose dot product with any words fits in 32 bits. Gives the unit."""
-    total = np.float32(1e-30)
-    for k in range(len(vector)):
-        total += abs(vector[k])
-    factor = np.float32(_LARGEST - 1) / total
-    for k in range(len(vector)):
-        out[k] = np.int32(np.rint(vector[k] * factor))
-    return np.float32(1) / factor
 
 
 @kernel

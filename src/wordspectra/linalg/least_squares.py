@@ -16,7 +16,7 @@ import numpy as np
 
 from wordspectra.arrays import Array, Bytes, Floats, Ints, Real, Whole
 from wordspectra.linalg.fixed_gathers import BATCH, ROWS, add_rows, dot_rows
-from wordspectra.linalg.fixed_point import as_floats, components, round_into
+from wordspectra.linalg.fixed_point import LARGEST_WORD, as_floats, components
 from wordspectra.linalg.gathers import aligned_zeros, padded_width
 from wordspectra.linalg.intrinsics import equal_bits, lowest_set_bit
 from wordspectra.linalg.sparse import LARGE, CountRows
@@ -159,7 +159,19 @@ def _sample(columns: Ints, first: int, size: int, terms: Floats, rate: Real, spa
     return int(np.int64(found))
 
 
-@borrowing_kernel
+@inline
+def round_into(vector: Floats, out: Ints) -> np.float32:
+    """Make words of a vector, whose dot product with any words fits in 32 bits. Gives the unit."""
+    total = np.float32(1e-30)
+    for k in range(len(vector)):
+        total += abs(vector[k])
+    factor = np.float32(LARGEST_WORD - 1) / total
+    for k in range(len(vector)):
+        out[k] = np.int32(np.rint(vector[k] * factor))
+    return np.float32(1) / factor
+
+
+@inline
 def _pull(table: Array, size: Whole, aim: Real, point: Floats, out: Floats, space: _Space) -> None:
     """out += sum of weight (aim target - y . point) y. Each y is fetched once, and used twice."""
     picks, weights, targets, dots = space.picks, space.weights, space.targets, space.dots
@@ -187,7 +199,7 @@ def _curvature(table: Array, size: int, direction: Floats, space: _Space) -> np.
     return total
 
 
-@borrowing_kernel
+@inline
 def _dot(left: Floats, right: Floats) -> np.float32:
     total = np.float32(0)
     for k in range(len(left)):

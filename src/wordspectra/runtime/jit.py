@@ -41,7 +41,11 @@ def _compiled(function: Function, **options: Any) -> Function:
 
 def inline(function: Function) -> Function:
     """A helper that is compiled into the kernels that call it. Keep it in their file: the cache
-    notices changes only there."""
+    notices changes only there.
+
+    A helper that sums floats must be one of these. As a kernel of its own it would be compiled
+    twice, perhaps to sum in another order, and a first run would use the other copy.
+    """
     return cast(Function, numba.njit(inline="always")(function))
 
 
