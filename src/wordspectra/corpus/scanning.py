@@ -227,11 +227,8 @@ def _number_forms(
     Gives where it stopped, how many forms it found, the table's size, and whether that is full.
     """
     folded = np.empty(len(data) + _STRETCH, np.uint8)  # one form may be the whole text
-    starts, ends, total = (
-        np.empty(_SCAN_BYTES + 2, np.int64),
-        np.empty(_SCAN_BYTES + 2, np.int64),
-        0,
-    )
+    starts, ends = np.empty(_SCAN_BYTES + 2, np.int64), np.empty(_SCAN_BYTES + 2, np.int64)
+    total = 0
     while position < len(data) and total + len(starts) <= len(numbers):
         stop, found = _split(data, position, folding, ranges, folded, starts, ends)
         forms = starts[:found], ends[:found]

@@ -241,10 +241,8 @@ def _around_joins(
         while done < min(spot + reach + 1, len(words)):
             near[size] = words[done]
             size += 1
-            new_first, new_last = (
-                size if done < first else new_first,
-                size if done < last else new_last,
-            )
+            new_first = size if done < first else new_first
+            new_last = size if done < last else new_last
             done += 1
     return near[:size], new_first, new_last
 

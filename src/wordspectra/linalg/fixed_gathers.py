@@ -2,6 +2,7 @@
 
 This is the inner loop of training. Products of words take half the instructions of those of floats,
 and give the same sums on any processor. `picks` holds where each row starts, counted flat.
+Sums have 32 bits, so the sizes of the words that rows are multiplied by must total under 2^16.
 """
 
 from collections.abc import Iterable, Sequence
@@ -93,7 +94,7 @@ def _interleaved(count: int, run: int, group: int) -> list[list[int]]:
 
 @intrinsic
 def dot_rows(_: Any, table: Any, picks: Any, first: Any, vector: Any, out: Any) -> Any:
-    """out[j] = row j . vector, for ROWS picks from `first`. `vector` is from `round_into`."""
+    """out[j] = row j . vector, for ROWS picks from `first`. `vector` is of words."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         code, first = _Code(context, builder, signature, values), values[2]
@@ -129,7 +130,7 @@ def add_rows(
 ) -> Any:
     """vector += unit * scales[j] * row (first + j), for j < count, rounded up to a multiple of 8.
 
-    `scales` and `unit` are from `round_into`. The rows one BATCH further on are fetched meanwhile.
+    `scales` are words. The rows one BATCH further on are fetched meanwhile.
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:

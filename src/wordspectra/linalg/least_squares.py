@@ -25,6 +25,7 @@ from wordspectra.runtime.jit import borrowing_kernel, inline
 # The length of the last step is judged on about this many cells, and this share of the rest.
 _FEWEST_SAMPLES, _SAMPLED_SHARE = 48, 1 / 12
 _FADE = 0.4  # the share of a cell's chance over which its weight in the sample rises from zero
+
 TERMS = 4
 _OFFSET, _THRESHOLD, _INVERSE, _UNIT = range(TERMS)
 

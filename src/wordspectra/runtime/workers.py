@@ -37,7 +37,8 @@ MOST_WORKING_BYTES = 600_000_000
 # With no budget given, cold blocks wait on disk once they, the hot ones and the caller's own arrays
 # pass this. The system caches them there if it has room.
 _FRUGAL_BYTES = 300_000_000
-_KEPT_AHEAD = _SCRATCH_FILES = 4
+_KEPT_AHEAD = 4  # calls for each thread: their results are only handles
+_SCRATCH_FILES = 4
 _SPARE_DISK_BYTES = 2_000_000_000
 
 
