@@ -45,3 +45,12 @@ def test_more_distinct_words_than_sixteen_bits_hold(tmp_path):
     assert len(corpus.shards) == 1
     assert token_lines(corpus) == lines
     assert token_lines(corpus.subset(np.arange(700) > 2)) == lines[3:]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [[chr(97 + n % 26) for n in range(400_000)], [f"w{n:x}" for n in range(150_000)]],
+    ids=["short", "distinct"],
+)
+def test_more_forms_than_a_text_of_its_size_usually_has(words):
+    assert token_lines(ws.encode([" ".join(words)])) == [words]

@@ -9,7 +9,7 @@ from texts import count_rows_of, naive_counts, topic_lines
 
 import wordspectra as ws
 from wordspectra.corpus.tally import tally_words
-from wordspectra.counting.cooccurrences import count
+from wordspectra.counting.cooccurrences import Sequences, count
 from wordspectra.counting.draws import WHOLE_LINE
 from wordspectra.counting.rows import sum_pieces
 from wordspectra.counting.sequences import frequent_sequences, given_sequences, sequence_names
@@ -167,6 +167,25 @@ def test_partners_are_the_words_across_a_conjunction(shard_bytes, joiner):
                 expected[y, x] += 1
     assert expected.any()
     assert np.array_equal(matrix, expected)
+
+
+def test_a_phrase_has_the_partners_beyond_its_ends(shard_bytes):
+    shard_bytes(300)
+    tokens = np.random.default_rng(0).choice(list("abcdefg"), 20_000).tolist()
+    corpus = ws.encode([" ".join(tokens)])
+    vocabulary = tally_words(corpus, min_count=1)
+    ranks, phrases = vocabulary.rows(tokens).tolist(), [[1, 2, 3], [4, 0], [5]]
+    numbers = np.array([[*phrase, -1, -1][:3] for phrase in phrases])
+    sequences = Sequences(numbers, np.ones(3, np.int64))
+    counts = count(corpus, vocabulary, Window(across=(0,)), sequences=sequences)
+    expected = np.zeros(counts.shape)
+    for row, phrase in enumerate(phrases):
+        for start in range(len(ranks) - len(phrase) - 1):
+            run = ranks[start : start + len(phrase) + 2]
+            expected[row, run[-1]] += run[:-1] == [*phrase, 0]
+            expected[row, run[0]] += run[1:] == [0, *phrase]
+    assert expected.sum(axis=1).all()
+    assert np.array_equal(counts.to_scipy().toarray(), expected)
 
 
 def test_subsampling_keeps_each_word_at_its_rate():

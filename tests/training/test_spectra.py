@@ -132,3 +132,15 @@ def test_the_smallest_spaces_lose_no_word():
     assert len(ws.train(["a b c", "b c d"] * 10, dim=1)) == 4
     with pytest.raises(ws.WordspectraError, match="cannot be told apart"):
         ws.train(["a a a"] * 10, dim=1)
+
+
+def test_many_words_with_just_the_same_contexts():
+    lines = [f"w0 w{n % 300}" for n in range(3000)]
+    vectors = ws.train(lines, dim=300, min_count=1, keep_repeats=True)
+    assert vectors["w1"] @ vectors["w2"] > 0.9 > vectors["w1"] @ vectors["w0"]
+
+
+@pytest.mark.parametrize(("line_words", "draws"), [(5, 1), (40, 8)])
+def test_a_short_text_is_drawn_again_only_if_subsampling_drops_words(line_words, draws):
+    lines = np.random.default_rng(0).integers(50, size=(200, line_words)).tolist()
+    assert ws.train(lines, dim=4).settings["window"]["draws"] == draws

@@ -121,7 +121,7 @@ def _whitened(
 
 def _bases(moments: list[_Moments]) -> Bases:
     gram, paired = (sum(each[1:], each[0].astype(float)) for each in zip(*moments, strict=True))
-    latest = root = np.linalg.cholesky(_regularised(gram)).astype(np.float32)
+    latest = root = _cholesky(gram).astype(np.float32)
     whiten = np.ascontiguousarray(np.linalg.inv(root).T)
     if paired.ndim > 1:
         # A word's vector and its context vector differ by a linear map, which regression finds.
@@ -130,9 +130,16 @@ def _bases(moments: list[_Moments]) -> Bases:
     return Bases(whiten, root, latest)
 
 
-def _regularised(gram: Floats) -> Floats:
-    """Positive definite, whatever its rank and however its float32 sums were rounded."""
-    return gram + np.diag(1e-4 * np.diag(gram).astype(np.float64) + 1e-6 * np.trace(gram) + 1e-20)
+def _cholesky(gram: Floats) -> Floats:
+    try:
+        return np.linalg.cholesky(_regularised(gram))
+    except np.linalg.LinAlgError:  # many equal rows all round the same way
+        return np.linalg.cholesky(_regularised(gram, 1e-3))
+
+
+def _regularised(gram: Floats, ridge: float = 1e-6) -> Floats:
+    """With a little more on its diagonal, for any lack of rank and the rounding of float32 sums."""
+    return gram + np.diag(1e-4 * np.diag(gram).astype(np.float64) + ridge * np.trace(gram) + 1e-20)
 
 
 def _moments(parts: list[_Rows], chances: Floats, rows: Ints, earlier: Contexts | None) -> _Moments:
