@@ -17,7 +17,8 @@ test: .venv/installed
 	.venv-demo/bin/pip install --quiet --editable .
 	touch $@
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml tests/install_gensim.sh
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --editable ".[dev]"
+	tests/install_gensim.sh .venv/bin/pip
 	touch $@

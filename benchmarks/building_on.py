@@ -110,7 +110,7 @@ def prior(args: argparse.Namespace) -> None:
         return [f"{ndcg(each, relevant):.1f}" for each in (cosines, both)]
 
     def sentiment(vectors: ws.Embeddings) -> str:
-        model = LogisticRegression(C=10).fit(normalize(vectors.embed(reviews)), labels)
+        model = LogisticRegression(alpha=0.1).fit(normalize(vectors.embed(reviews)), labels)
         return f"{100 * model.score(normalize(vectors.embed(test_reviews)), test_labels):.1f}"
 
     def similarity(vectors: ws.Embeddings, base: ws.Embeddings) -> str:

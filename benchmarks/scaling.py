@@ -65,7 +65,7 @@ def budget_and_cluster(args):
         with way() as options:
             return train(args.corpus, output, *options)
 
-    rounds = [list(map(run, ways.values(), outputs)) for _ in range(args.rounds)]
+    rounds = [list(map(run, ways.values(), outputs, strict=True)) for _ in range(args.rounds)]
     medians = np.median(rounds, axis=0)
     local, _, one, two = medians[:, 0]
     same = [cmp(outputs[0], output, shallow=False) for output in outputs]

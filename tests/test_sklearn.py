@@ -26,7 +26,7 @@ def test_grid_search_over_reembedding(vectors, labelled):
     steps = [
         ("text", TextEmbedder(vectors)),
         ("space", Reembedder()),
-        ("fit", LogisticRegression(C=100)),
+        ("fit", LogisticRegression(alpha=0.01)),
     ]
     grid = {"space__method": ["lle", "whiten"], "space__dim": [8, 12]}
     search = GridSearchCV(Pipeline(steps), grid, cv=2, error_score="raise").fit(*labelled)

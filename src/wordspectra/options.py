@@ -4,20 +4,19 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, cast, get_args
+from typing import TYPE_CHECKING, Any, TypedDict, cast, get_args
 
 from wordspectra.runtime.atomic import PathLike
 
 if TYPE_CHECKING:
     from wordspectra.corpus.encoded import Corpus
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Size = int | str | None
 Location = PathLike | None
 Strings = str | Sequence[str] | None
 Splitter = Callable[[str], Iterable[str]]
 # Paths, an encoded corpus, or the texts themselves: strings, or lists of tokens.
-Text: TypeAlias = "PathLike | Corpus | Iterable[PathLike | Iterable[str] | None]"
+type Text = PathLike | Corpus | Iterable[PathLike | Iterable[str] | None]
 
 
 class Files(TypedDict, total=False):
@@ -116,7 +115,7 @@ def several(value: Strings) -> list[str]:
     return [value] if isinstance(value, str) else list(value or ())
 
 
-def takes_options(function: Function) -> Function:
+def takes_options[Function: Callable[..., Any]](function: Function) -> Function:
     """Spell out `**options: Unpack[...]` for `help()`, and refuse a name that is not there."""
     signature = inspect.signature(function)
     *own, rest = signature.parameters.values()

@@ -201,7 +201,10 @@ def test_the_command_sets_a_table_against_text(cli, planted, texts, tmp_path):
     assert {entry["word"] for entry in result["words"]} == common
     assert (tmp_path / "word.png").read_bytes().startswith(b"\x89PNG")
     saved = ws.load(tmp_path / "b.safetensors")
-    assert saved.nearest(first[0]["word"], top=5).words == first[0]["neighbors_b"]
+    word, listed = first[0]["word"], first[0]["neighbors_b"]
+    best = [neighbor.similarity for neighbor in saved.nearest(word, top=5)]
+    # By similarity, since words that tie to the last bit may come in either order.
+    assert [saved.similarity(word, each) for each in listed] == pytest.approx(best, abs=5e-7)
 
 
 def test_a_saved_comparison_answers_without_the_text(cli, by_period, books, tmp_path):

@@ -32,8 +32,8 @@ from wordspectra.vectors.vocabulary import Vocabulary
 
 @takes_options
 def compare(
-    a: "Text | Study",
-    b: "Text | None" = None,
+    a: Text | Study,
+    b: Text | None = None,
     *,
     by: str | None = None,
     bins: Bins = None,
@@ -156,7 +156,7 @@ def _compare(study: Study, min_count: int, false_discovery_rate: float) -> Compa
 def _group_vectors(study: Study, group: int) -> Embeddings:
     """Of the words that the group uses enough, its commonest first."""
     matrix, counts = study.group_vectors(group), study.counts[:, group]
-    fewest = int(min(study.min_count, study.counts.max(axis=0).min()))
+    fewest = min(study.min_count, int(study.counts.max(axis=0).min()))
     rows = np.flatnonzero((counts >= fewest) & matrix.any(axis=1))
     if not len(rows):
         raise WordspectraError(f"{study.names[group]} has too few words: give more text")

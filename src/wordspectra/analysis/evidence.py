@@ -128,8 +128,10 @@ def why(
         found = _passages(corpus, quoted, target, by_shard, passages, width)
         lifts = (counts[side, best] / expected[side, best]).tolist()
         times = map(sum, by_shard.values())
-        usages.append(list(map(Usage, times, lifts, (found[name] for name in names))))
-    contexts = list(map(SharedContext, names, (scores[best] / scores.sum()).tolist(), *usages))
+        usages.append(list(map(Usage, times, lifts, (found[name] for name in names), strict=True)))
+    contexts = list(
+        map(SharedContext, names, (scores[best] / scores.sum()).tolist(), *usages, strict=True)
+    )
     a, b = (JOINER.join(target.phrase) for target in targets)
     return Evidence(a, b, targets[0].uses, targets[1].uses, width, contexts, Sources.of(quoted))
 

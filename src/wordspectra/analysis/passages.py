@@ -44,7 +44,7 @@ class Passage(NamedTuple):
     verbatim: bool
 
     @classmethod
-    def of(cls, quoted: Quotation, context: int | None = None) -> "Passage":
+    def of(cls, quoted: Quotation, context: int | None = None) -> Passage:
         """`context` counts words from the first of the target."""
         start, stop = quoted.target
         return cls(

@@ -24,7 +24,7 @@ class Sources(NamedTuple):
     mode: int = 0o777
 
     @classmethod
-    def of(cls, corpus: "Corpus") -> "Sources":
+    def of(cls, corpus: "Corpus") -> Sources:
         return cls([source.name for source in corpus.sources], corpus.mode)
 
     def output(self, path: PathLike, force: bool) -> Output:
@@ -100,4 +100,4 @@ def aligned(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
         padding = " " * (width - cell_len(cell))
         return cell + padding if side == "<" else padding + cell
 
-    return ["  ".join(map(padded, row, widths, sides)).rstrip() for row in rows]
+    return ["  ".join(map(padded, row, widths, sides, strict=False)).rstrip() for row in rows]

@@ -161,7 +161,7 @@ def _group_sizes(grouping: Grouping, samples: Samples) -> list[GroupSize]:
             (samples.groups, None),
         )
     )
-    return list(map(GroupSize, grouping.names, *sizes, samples.whole_documents))
+    return list(map(GroupSize, grouping.names, *sizes, samples.whole_documents, strict=True))
 
 
 def _held_bytes(words: Vocabulary, dim: int, samples: Samples) -> int:

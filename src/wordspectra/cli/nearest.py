@@ -109,7 +109,7 @@ def run(
     if beside:
         _show_side_by_side(titles, found[0], found[1], json)
     elif json:
-        show_json(list(map(as_json, asked, found[0])))
+        show_json(list(map(as_json, asked, found[0], strict=True)))
     else:
         for position, (title, neighbors) in enumerate(zip(titles, found[0], strict=True)):
             if position:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from itertools import islice
 from operator import getitem
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from distributed import Client, Future, KilledWorker
@@ -19,7 +19,6 @@ from wordspectra.errors import WordspectraError
 from wordspectra.runtime.threads import blocks, single_threaded_blas
 from wordspectra.runtime.workers import MOST_WORKING_BYTES, Calls, Handle, LocalWorkers
 
-Result = TypeVar("Result")
 PATIENCE_SECONDS = 10.0  # for a scheduler to answer, or for a cluster to have a worker
 _ANSWER_SECONDS = 0.5
 _TRANSFERS = 2
@@ -114,7 +113,7 @@ class DaskWorkers:
         parts = iter(self.keep(getitem, each))
         return [list(islice(parts, length)) for length in lengths]
 
-    def fetch(self, function: Callable[..., Result], calls: Calls) -> Iterator[Result]:
+    def fetch[Result](self, function: Callable[..., Result], calls: Calls) -> Iterator[Result]:
         # Waited for on threads: a timeout of Dask's own would abandon a transfer half-way.
         pool = ThreadPoolExecutor(_TRANSFERS)
         handles = deque(self._submit(function, calls, _MOST_CALLS_A_TASK))
@@ -192,7 +191,7 @@ class DaskWorkers:
         )
         return future
 
-    def _await_result(self, arrival: "Arrival[Result]") -> Result:
+    def _await_result[Result](self, arrival: Arrival[Result]) -> Result:
         while not wait([arrival], timeout=1).done:
             self._await_a_worker()
         try:

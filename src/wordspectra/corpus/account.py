@@ -36,7 +36,7 @@ class Account:
     repeated_lines: int = 0
     repeated_words: int = 0
 
-    def __add__(self, other: "Account") -> "Account":
+    def __add__(self, other: Account) -> Account:
         sums: dict[str, Any] = {}
         for name, value in vars(self).items():
             added = getattr(other, name)

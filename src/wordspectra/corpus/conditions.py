@@ -80,7 +80,7 @@ def _number(value: Any) -> float | None:
     for kind in (int, float):
         try:
             return number if math.isfinite(number := kind(value)) else None
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             continue
     return None
 

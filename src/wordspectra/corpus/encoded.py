@@ -111,7 +111,7 @@ class Corpus:
                 table[name][first : first + len(values)] = values
         return {name: _of_one_type(values) for name, values in table.items()}
 
-    def where(self, *conditions: str) -> "Corpus":
+    def where(self, *conditions: str) -> Corpus:
         """The documents whose metadata meets every condition, such as "year>=1880".
 
         Raises:
@@ -132,7 +132,7 @@ class Corpus:
             raise WordspectraError(f"no document meets --where {' and '.join(conditions)}: {held}")
         return self.subset(chosen)
 
-    def subset(self, chosen: ArrayLike) -> "Corpus":
+    def subset(self, chosen: ArrayLike) -> Corpus:
         """The documents for which `chosen` is true. They keep their places in their sources.
 
         Raises:
@@ -186,11 +186,11 @@ class Corpus:
         handles = chain.from_iterable(zip(self.shards, self.origins, strict=True))
         return self.workers.fetch(_itself, zip(handles))
 
-    def with_blocks(self, handles: list[Handle], workers: Workers) -> "Corpus":
+    def with_blocks(self, handles: list[Handle], workers: Workers) -> Corpus:
         """The inverse of `blocks`."""
         return replace(self, shards=handles[::2], origins=handles[1::2], workers=workers)
 
-    def __reduce__(self) -> tuple[Callable[..., "Corpus"], tuple[Any, ...]]:
+    def __reduce__(self) -> tuple[Callable[..., Corpus], tuple[Any, ...]]:
         handles = ("shards", "origins", "workers", "first_documents")
         facts = {name: value for name, value in vars(self).items() if name not in handles}
         return _unpickled, (facts, list(self.blocks()))

@@ -28,12 +28,12 @@ class Strings(NamedTuple):
     ends: Ints
 
     @classmethod
-    def packed(cls, data: Bytes, bounds: Ints) -> "Strings":
+    def packed(cls, data: Bytes, bounds: Ints) -> Strings:
         """Strings that follow one another, each with a newline after it."""
         return cls(data, bounds[:-1], bounds[1:] - 1)
 
     @classmethod
-    def of(cls, strings: Iterable[bytes]) -> "Strings":
+    def of(cls, strings: Iterable[bytes]) -> Strings:
         strings = list(strings)
         bounds = np.cumsum([0, *(len(string) + 1 for string in strings)])
         data = bytearray(b"\n".join(strings) + b"\n" * (1 + PADDING))

@@ -1,8 +1,8 @@
 """What a shard was made from: its verbatim text, and its documents' metadata."""
 
 import json
-import sys
 from collections.abc import Sequence
+from compression import zstd
 from itertools import compress
 from typing import Literal, NamedTuple
 
@@ -13,11 +13,6 @@ from wordspectra.corpus.pieces import DOCUMENT_END, SOFT_LINE_END, Metadata, Val
 from wordspectra.corpus.shards import DOCUMENT, FIRST_WORD, LINE, LINE_END, Shard
 from wordspectra.errors import WordspectraError
 from wordspectra.tokens import SEPARATOR
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 # What reading keeps: each includes those before it.
 Keep = Literal["ids", "metadata", "text"]
@@ -38,7 +33,7 @@ class Batch(NamedTuple):
     already_cut: bool
 
     @classmethod
-    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+    def joined(cls, batches: Sequence[Batch]) -> Batch:
         names = dict.fromkeys(name for batch in batches for name in batch.metadata)
         metadata: dict[str, list[Value]] = {name: [] for name in names}
         for batch in batches:
@@ -51,7 +46,7 @@ class Batch(NamedTuple):
             batches[0].already_cut,
         )
 
-    def cut_at(self, position: int) -> tuple["Batch", "Batch"]:
+    def cut_at(self, position: int) -> tuple[Batch, Batch]:
         def part(text: bytes, rows: slice) -> Batch:
             metadata = {name: values[rows] for name, values in self.metadata.items()}
             return Batch(text, self.records[rows], metadata, self.already_cut)
@@ -75,7 +70,7 @@ class Origin(NamedTuple):
     open_lines: Ints
 
     @classmethod
-    def of(cls, batch: Batch, keep: Keep) -> "Origin":
+    def of(cls, batch: Batch, keep: Keep) -> Origin:
         text = batch.text if keep == "text" else b""
         last = np.frombuffer(text, np.uint8)[text.rfind(DOCUMENT_END) + 1 :]
         open_lines = sum(np.count_nonzero(last == end) for end in LINE_END + SOFT_LINE_END)
@@ -84,7 +79,7 @@ class Origin(NamedTuple):
         return cls(_packed(text), _packed(metadata), batch.records, lines)
 
     @classmethod
-    def without_text(cls, shard: Shard, records: Ints) -> "Origin":
+    def without_text(cls, shard: Shard, records: Ints) -> Origin:
         ids, nothing = shard.short_ids, _packed(b"")
         last = ids[np.flatnonzero(ids == DOCUMENT).max(initial=0) :]
         return cls(nothing, nothing, records, np.array([np.count_nonzero(last == LINE)], np.int64))

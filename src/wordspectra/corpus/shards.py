@@ -34,7 +34,7 @@ class Shard(NamedTuple):
     notes: Ints
 
     @classmethod
-    def of(cls, ids: Ints, data: Bytes, counts: Ints, notes: Ints) -> "Shard":
+    def of(cls, ids: Ints, data: Bytes, counts: Ints, notes: Ints) -> Shard:
         short_ids = np.minimum(ids, ESCAPE).astype(np.uint16)
         return cls(short_ids, ids[short_ids == ESCAPE], data, counts.astype(np.int32), notes)
 
@@ -71,7 +71,7 @@ class Shard(NamedTuple):
         spans = zip(bounds[ids].tolist(), bounds[ids + 1].tolist(), strict=True)
         return [data[start : stop - 1].decode(errors="replace") for start, stop in spans]
 
-    def select(self, tokens: Flags) -> "Shard":
+    def select(self, tokens: Flags) -> Shard:
         """Some of the tokens, with no trace of the other words."""
         ids = self.ids[tokens]
         counts = np.bincount(ids, minlength=len(self.counts))

@@ -127,7 +127,7 @@ class Sequences:
     counts: Ints
     new_words: Sequence[str] = ()
 
-    def at(self, rows: Ints) -> "Sequences":
+    def at(self, rows: Ints) -> Sequences:
         return replace(self, numbers=self.numbers[rows], counts=self.counts[rows])
 
 

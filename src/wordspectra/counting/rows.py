@@ -23,7 +23,7 @@ class _Accumulator(NamedTuple):
     groups: Bytes
 
     @classmethod
-    def of(cls, columns: int, dtype: type) -> "_Accumulator":
+    def of(cls, columns: int, dtype: type) -> _Accumulator:
         groups = (columns >> 12) + 1
         return cls(
             np.zeros(groups << 12, dtype), np.zeros(groups << 12, "u1"), np.zeros(groups, "u1")

@@ -24,7 +24,7 @@ class Targets(NamedTuple):
     next_words: Array
 
     @classmethod
-    def of(cls, sequences: Ints, word_count: int) -> "Targets":
+    def of(cls, sequences: Ints, word_count: int) -> Targets:
         """From (rows, longest) word numbers, padded on the right with -1. No row is repeated."""
         nodes = sequences[:, 0].astype(np.int64)
         levels = [np.empty(0, np.int64)]

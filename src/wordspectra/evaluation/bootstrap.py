@@ -28,7 +28,7 @@ class Estimate:
     high: float
 
     @classmethod
-    def of(cls, draws: Floats) -> "Estimate":
+    def of(cls, draws: Floats) -> Estimate:
         low, high = np.percentile(draws[1:], [2.5, 97.5])
         return cls(float(draws[0]), float(low), float(high))
 

@@ -156,7 +156,7 @@ def _download(file: str) -> Path:
         return Path(pooch.retrieve(url, sha256, target.name, target.parent, downloader=downloader))
     except requests.HTTPError as error:
         cause = f"the server answered {error!s:.3}"
-    except (requests.ConnectionError, requests.Timeout):
+    except requests.ConnectionError, requests.Timeout:
         cause = "no connection"
     except requests.RequestException:
         cause = "the connection was cut"

@@ -73,7 +73,7 @@ class Score:
         counts: tuple[int, int],
         covered_by: dict[str, int],
         draws: Floats | None,
-    ) -> "Score":
+    ) -> Score:
         """From (set, measure, section), (covered, total) and a row of draws for each name."""
         named = {} if draws is None else dict(zip(covered_by, draws, strict=True))
         differences = []

@@ -14,7 +14,7 @@ class PrintedTable(NamedTuple):
     def lines(self) -> list[str]:
         rows = [self.header, *self.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
 
 
 class Tabular(ABC):

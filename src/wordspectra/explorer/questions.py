@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 from wordspectra.analysis.comparison import compare
 from wordspectra.analysis.concordance import concordance
@@ -16,7 +16,6 @@ from wordspectra.explorer.panels import Json
 from wordspectra.explorer.takeaway import with_table
 from wordspectra.options import Resources
 
-Answer = TypeVar("Answer")
 _CONTEXTS, _PASSAGES = 8, 2
 _RANKED = 20
 _KEPT_ANSWERS, _KEPT_STUDIES = 32, 3
@@ -60,7 +59,7 @@ class Questions:
         return answer
 
 
-def _once(function: Callable[..., Answer], kept: int) -> Callable[..., Answer]:
+def _once[Answer](function: Callable[..., Answer], kept: int) -> Callable[..., Answer]:
     """Keep the latest results. Calls take turns, so a reload waits for the work that is running."""
     cached, lock = lru_cache(kept)(function), Lock()
 

@@ -42,11 +42,11 @@ def reduce_into(
     mean = scatter = np.zeros(1)
     for total, gram in ordered_map(moments, blocks(height, _BLOCK_ROWS), threads):
         mean, scatter = mean + total / height, scatter + gram / height
-    variances, axes = np.linalg.eigh(scatter - np.outer(mean, mean))
-    variances, axes = variances[::-1][:dim], with_fixed_signs(axes[:, ::-1][:, :dim])
+    variances, directions = np.linalg.eigh(scatter - np.outer(mean, mean))
+    variances, leading = variances[::-1][:dim], with_fixed_signs(directions[:, ::-1][:, :dim])
     scales = np.maximum(variances, 1e-3 * variances[0] + 1e-12) ** ((exponent - 1) / 2)
-    axes = axes * scales / np.sqrt(max(variances @ scales**2, 1e-12))
-    axes, offset = axes.astype(np.float32), (mean @ axes).astype(np.float32)
+    scaled = leading * scales / np.sqrt(max(variances @ scales**2, 1e-12))
+    axes, offset = scaled.astype(np.float32), (mean @ scaled).astype(np.float32)
     apply_map(parts, axes, offset, out, threads)
     return axes, offset
 

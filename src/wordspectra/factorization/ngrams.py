@@ -81,7 +81,8 @@ def add_spelling(
             learnt *= strength
             spelt = features.times(learnt).take(places, axis=0)[:, :width]
             matrix[:, part] += np.multiply(spelt, reliance[:, None], out=spelt)
-            scales[part] = step = max(learnt.max(), -learnt.min(), 1e-30) / 127
+            peak = np.max([learnt.max(), -learnt.min(), np.float32(1e-30)])
+            scales[part] = step = peak / 127
             learnt /= step
             table[:, part] = np.rint(learnt, out=learnt)[:, :width]
             return width

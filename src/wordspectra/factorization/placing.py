@@ -92,7 +92,7 @@ class Spectra:
             known = known[: self.partners.contexts]
             combining.add_partners(matrix, partners, known, weights, self.partners_prior)
 
-    def without(self, dropped: Ints) -> "Spectra":
+    def without(self, dropped: Ints) -> Spectra:
         """For the vocabulary less these words, which are no one's context."""
 
         def narrowed(window: Window) -> Window:

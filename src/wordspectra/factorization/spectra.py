@@ -106,15 +106,16 @@ def fit_spectra(
     with single_threaded_blas():
         contexts, start, bases = run_passes(counts, width, sizes)
         # The earlier table is white, so this is the weighted scatter of the rows that it estimates.
-        variances, axes = np.linalg.eigh(bases.earlier.T.astype(np.float64) @ bases.earlier)
-        variances, axes = variances[::-1][:dim], with_fixed_signs(axes[:, ::-1][:, :dim])
+        variances, directions = np.linalg.eigh(bases.earlier.T.astype(np.float64) @ bases.earlier)
+        variances = variances[::-1][:dim]
         floor = 1e-4 * variances[0] + 1e-30
-        axes = (axes * np.maximum(variances, floor) ** ((exponent - 1) / 2)).astype(np.float32)
+        scales = np.maximum(variances, floor) ** ((exponent - 1) / 2)
+        axes = (with_fixed_signs(directions[:, ::-1][:, :dim]) * scales).astype(np.float32)
         (last,) = workers.fetch(Contexts._make, [(contexts,)])
         common = last.vectors(slice(sides * _CENTRE_WORDS), width) @ (bases.latest @ axes)
         finish = _Finish(POWER, axes, _one_for_each_word(common, sides).mean(axis=0), sides)
         matrix = _projected(counts, contexts, start, _STEPS_FROM_ZERO, finish)
-        return ContextModel(POWER, *last, axes, finish.centre), matrix
+        return ContextModel(POWER, last.table, last.terms, axes, finish.centre), matrix
 
 
 def _width(dim: int) -> int:

@@ -28,7 +28,7 @@ class CountRows(NamedTuple):
     large: Ints
     totals: Floats
 
-    def expanded(self, dtype: DTypeLike | None = None) -> "SparseRows":
+    def expanded(self, dtype: DTypeLike | None = None) -> SparseRows:
         values = self.counts.astype(dtype or self.large.dtype)
         values[self.counts == LARGE] = self.large
         return SparseRows(self.starts, self.columns, values)
@@ -60,7 +60,7 @@ class SparseRows(NamedTuple):
         _multiply(*self, table, out)
         return out
 
-    def transposed(self, width: int) -> "SparseRows":
+    def transposed(self, width: int) -> SparseRows:
         out = SparseRows(
             np.zeros(width + 2, np.int64),
             np.empty(len(self.columns), np.uint16 if self.height <= 1 << 16 else np.uint32),

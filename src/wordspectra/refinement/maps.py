@@ -45,7 +45,7 @@ class Map:
     arrays: Mapping[str, Floats]
 
     @classmethod
-    def identity(cls, dim: int) -> "Map":
+    def identity(cls, dim: int) -> Map:
         """The map that changes nothing."""
         settings = resolve("center", {}, (2, dim))
         return cls(settings, {"mean": np.zeros(dim), "matrix": np.eye(dim)})
@@ -151,7 +151,7 @@ def load_map(path: PathLike) -> Map:
         found = {name: array.shape for name, array in fitted.arrays.items()}
         whole &= found == _shapes(fitted.settings, fitted.input_dim)
         whole &= all(x.dtype.kind == "f" and np.isfinite(x).all() for x in fitted.arrays.values())
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         whole = False
     if not whole:
         raise WordspectraError(f"{path} is a damaged map: fit it again")

@@ -15,7 +15,7 @@ from pathlib import Path
 
 _MOST_HELD = 64  # some systems allow a process only 256 open files
 
-_held: "weakref.WeakKeyDictionary[HeldFile, FileIO]" = weakref.WeakKeyDictionary()
+_held: weakref.WeakKeyDictionary[HeldFile, FileIO] = weakref.WeakKeyDictionary()
 _lock = threading.Lock()
 
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numba.extending
@@ -12,8 +12,6 @@ from numba.core import event
 from wordspectra.errors import WordspectraError
 from wordspectra.runtime.kernel_cache import KernelCache
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # Free reordering of sums, for SIMD, without the licence to assume that no value is NaN.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
@@ -21,25 +19,25 @@ if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
     raise WordspectraError("this needs Numba's compiler: unset NUMBA_DISABLE_JIT")
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call, release the GIL while running, and cache on disk where possible."""
     return _compiled(function)
 
 
-def borrowing_kernel(function: Function) -> Function:
+def borrowing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that makes and returns no array. It counts no references to those it is given,
     which is slow for a table that all threads share."""
     return _compiled(function, _nrt=False)
 
 
-def _compiled(function: Function, **options: Any) -> Function:
+def _compiled[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # no folder is writable: compile anew in each process
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper that is compiled into the kernels that call it. Keep it in their file: the cache
     notices changes only there.
 

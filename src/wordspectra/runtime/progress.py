@@ -5,9 +5,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 _showing: ContextVar[bool] = ContextVar("showing_progress", default=False)
 _log = logging.getLogger("wordspectra")
@@ -38,7 +35,9 @@ def stage(name: str, total: float | None, unit: str) -> Iterator[Callable[[float
     _log.info("%s: %.2f s", name, time.perf_counter() - started)
 
 
-def advancing(items: Sequence[Item], advance: Callable[[float], None], by: float) -> Iterator[Item]:
+def advancing[Item](
+    items: Sequence[Item], advance: Callable[[float], None], by: float
+) -> Iterator[Item]:
     """Yield `items`, and advance a stage `by` this much over all of them."""
     for item in items:
         yield item

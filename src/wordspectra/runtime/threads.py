@@ -12,15 +12,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 from wordspectra.errors import require_at_least
 from wordspectra.runtime.cgroups import core_limits
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _blas_lock = threading.Lock()
 _blas_limits = ExitStack()
@@ -63,7 +59,7 @@ def blocks(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
-def ordered_map(
+def ordered_map[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     threads: int | None = None,

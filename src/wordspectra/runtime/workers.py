@@ -12,7 +12,7 @@ from functools import cache, partial
 from itertools import cycle
 from shutil import disk_usage
 from tempfile import gettempdir
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from wordspectra.errors import WordspectraError
 from wordspectra.runtime.atomic import PathLike
@@ -25,7 +25,6 @@ from wordspectra.runtime.memory import (
 )
 from wordspectra.runtime.threads import ordered_map, thread_count
 
-Result = TypeVar("Result")
 Handle = Any
 Calls = Iterable[tuple[Any, ...]]
 
@@ -66,7 +65,7 @@ class Workers(Protocol):
     def split(self, function: Callable[..., Iterable[Any]], calls: Calls) -> list[list[Handle]]:
         """As `keep`, for a function that makes several blocks."""
 
-    def fetch(self, function: Callable[..., Result], calls: Calls) -> Iterator[Result]:
+    def fetch[Result](self, function: Callable[..., Result], calls: Calls) -> Iterator[Result]:
         """Make the calls, and bring their results here, in order."""
 
     def share(self, value: Any) -> Handle:
@@ -162,7 +161,7 @@ class LocalWorkers:
         store = partial(self._store, file=self._scratch_file())
         return list(self.fetch(lambda *arguments: list(map(store, function(*arguments))), calls))
 
-    def fetch(self, function: Callable[..., Result], calls: Calls) -> Iterator[Result]:
+    def fetch[Result](self, function: Callable[..., Result], calls: Calls) -> Iterator[Result]:
         return ordered_map(lambda call: function(*map(_resolve, call)), calls, self.threads)
 
     def share(self, value: Any) -> Handle:

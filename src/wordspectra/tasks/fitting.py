@@ -5,12 +5,12 @@ import math
 from wordspectra.runtime.progress import stage
 from wordspectra.tasks.adam import EPSILON, Adam
 from wordspectra.tasks.layers import Random
-from wordspectra.tasks.network import Data, Example, Network
+from wordspectra.tasks.network import Network
 
 _MOST_EPOCHS = 50
 
 
-def fit(
+def fit[Example, Data](
     network: Network[Example, Data],
     train: Data,
     dev: Data,

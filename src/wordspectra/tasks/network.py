@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
@@ -18,9 +18,6 @@ from wordspectra.tasks.lexicon import Lexicon
 from wordspectra.tasks.lookup_table import WordTable
 from wordspectra.tasks.scores import Scores
 from wordspectra.tasks.token_runs import batches
-
-Example = TypeVar("Example")
-Data = TypeVar("Data")
 
 
 @dataclass(frozen=True)
@@ -52,7 +49,7 @@ class Blueprint:
     design: int = 2
 
 
-class Network(nn.Module, ABC, Generic[Example, Data]):
+class Network[Example, Data](nn.Module, ABC):
     """`Example` is one labelled input, and `Data` is many of them as arrays."""
 
     task: ClassVar[Task]

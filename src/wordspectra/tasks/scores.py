@@ -39,7 +39,7 @@ class Scores:
     by_label: dict[str, Tally]
 
     @classmethod
-    def of(cls, gold: Iterable[Labelled], predicted: Iterable[Labelled]) -> "Scores":
+    def of(cls, gold: Iterable[Labelled], predicted: Iterable[Labelled]) -> Scores:
         gold, predicted = set(gold), set(predicted)
         counts = [
             Counter(label for _, label in items) for items in (gold & predicted, predicted, gold)

@@ -24,7 +24,7 @@ class TokenRuns:
     starts: Ints
 
     @classmethod
-    def of(cls, token_lists: Iterable[Iterable[str]]) -> "TokenRuns":
+    def of(cls, token_lists: Iterable[Iterable[str]]) -> TokenRuns:
         index: defaultdict[str, int] = defaultdict(count().__next__)
         ids: list[int] = []
         starts = [0]
@@ -34,7 +34,7 @@ class TokenRuns:
         return cls(list(index), np.array(ids, np.int32), np.array(starts))
 
     @classmethod
-    def split(cls, texts: Sequence[str]) -> "TokenRuns":
+    def split(cls, texts: Sequence[str]) -> TokenRuns:
         """The texts as `str.split` cuts them, with no Python call for each token."""
         table = StringTable()
         ids: list[Ints] = [np.empty(0, np.int32)]
@@ -53,13 +53,13 @@ class TokenRuns:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def respelt(self, rewrite: Callable[[str], Iterable[str]]) -> "TokenRuns":
+    def respelt(self, rewrite: Callable[[str], Iterable[str]]) -> TokenRuns:
         """Replace each token by any number of others, asking `rewrite` once a distinct form."""
         pieces = TokenRuns.of(map(rewrite, self.forms))
         positions, starts = members(pieces.starts, self.ids)
         return TokenRuns(pieces.forms, pieces.ids[positions], starts[self.starts])
 
-    def opened_by(self, mark: str) -> "TokenRuns":
+    def opened_by(self, mark: str) -> TokenRuns:
         """With a new token at the start of each sequence."""
         ids = np.insert(self.ids, self.starts[:-1], len(self.forms))
         return TokenRuns([*self.forms, mark], ids, self.starts + np.arange(len(self.starts)))

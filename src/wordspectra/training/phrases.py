@@ -89,7 +89,7 @@ class WantedPhrases:
     @classmethod
     def of(
         cls, sequences: int, phrases: bool, phrase_list: Iterable[str] | PathLike, encoding: str
-    ) -> "WantedPhrases":
+    ) -> WantedPhrases:
         check_length(sequences, "--sequences")
         if isinstance(phrase_list, str | os.PathLike):
             lines = read_text(phrase_list, encoding).split("\n")

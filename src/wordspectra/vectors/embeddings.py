@@ -175,7 +175,7 @@ class Embeddings(WordTable):
         warn_of(warnings)
         return means[0] if isinstance(texts, str) else means
 
-    def with_matrix(self, matrix: Floats, step: Mapping[str, Any]) -> "Embeddings":
+    def with_matrix(self, matrix: Floats, step: Mapping[str, Any]) -> Embeddings:
         """The same words in a new space, with `step` added to the record of how it was made.
 
         Spelling and projection belong to the old space, and are left behind.
@@ -241,7 +241,7 @@ class Embeddings(WordTable):
         return to_keyed_vectors(self.vocabulary, self.matrix)
 
     @classmethod
-    def from_gensim(cls, model: Any) -> "Embeddings":
+    def from_gensim(cls, model: Any) -> Embeddings:
         """A copy of gensim's `KeyedVectors`, or of those of a model, with the counts.
 
         Example:
@@ -250,7 +250,7 @@ class Embeddings(WordTable):
         """
         return cls(*from_keyed_vectors(getattr(model, "wv", model)))
 
-    def __sklearn_clone__(self) -> "Embeddings":
+    def __sklearn_clone__(self) -> Embeddings:
         return self  # or a grid search would copy the matrix for every fit
 
     def __getstate__(self) -> dict[str, Any]:

@@ -46,7 +46,10 @@ class Neighbors(list[Neighbor]):
     @property
     def notes(self) -> list[str]:
         """A line for each word that was guessed or passed over."""
-        return [*map(guess_note, self.guessed, self.guessed.values()), *self.passed_over.values()]
+        return [
+            *map(guess_note, self.guessed, self.guessed.values(), strict=True),
+            *self.passed_over.values(),
+        ]
 
     def __repr__(self) -> str:
         pairs = ", ".join(f"({word!r}, {similarity:.3f})" for word, similarity in self)

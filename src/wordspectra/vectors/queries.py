@@ -48,7 +48,7 @@ def parse(table: WordTable, query: Any, together: bool, skip_unknown: bool) -> t
         return of_words(table, list(map(as_words, items)), skip_unknown), False
     try:
         vectors = np.asarray(items, np.float32)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         vectors = np.empty(0, np.float32)
     if vectors.ndim > 2 or vectors.shape[-1] != table.dim or not np.isfinite(vectors).all():
         raise WordspectraError(
@@ -99,5 +99,5 @@ def _is_vector_of_integers(items: list[Any], table: WordTable) -> bool:
     return (
         len(items) == table.dim
         and not any(isinstance(item, str) for item in items)
-        and table.rows(items).max() < 0
+        and bool(table.rows(items).max() < 0)
     )

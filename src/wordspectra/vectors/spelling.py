@@ -79,7 +79,7 @@ class Spelling:
         sums *= scales / np.sqrt(np.diff(starts).clip(1), dtype=np.float32)[:, None]
         return sums @ self.arrays["basis"] if "basis" in self.arrays else sums
 
-    def rotated(self, rotation: Floats) -> "Spelling":
+    def rotated(self, rotation: Floats) -> Spelling:
         basis = self.arrays["basis"] @ rotation if "basis" in self.arrays else rotation
         return Spelling({**self.arrays, "basis": basis})
 

@@ -67,7 +67,13 @@ class Cosines(NamedTuple):
         freedom = welch_freedom(np.transpose(variances), np.transpose(freedoms))
         margin = margins(variance, freedom)
         p = 2 * stdtr(freedom, -abs(value) / np.sqrt(variance + 1e-30))
-        return list(map(Estimate, *np.array([value, value - margin, value + margin, p]).tolist()))
+        return list(
+            map(
+                Estimate,
+                *np.array([value, value - margin, value + margin, p]).tolist(),
+                strict=True,
+            )
+        )
 
 
 class GroupMeans(NamedTuple):
@@ -84,7 +90,7 @@ class GroupMeans(NamedTuple):
     samples: Floats
 
     @classmethod
-    def of(cls, vectors: Floats, weights: Floats, groups: Ints) -> "GroupMeans":
+    def of(cls, vectors: Floats, weights: Floats, groups: Ints) -> GroupMeans:
         """From (words, samples, dim) vectors with their weights, and each sample's group."""
         member = np.eye(groups.max() + 1, dtype=np.float32)[groups]
         totals = weights @ member + 1e-9
@@ -96,7 +102,7 @@ class GroupMeans(NamedTuple):
         lengths = np.sqrt(squares + 1e-18)[:, None, None]
         return cls(means / lengths, moves / lengths, totals, 1 / (shares**2 @ member + 1e-9))
 
-    def cosines(self, word: int, seeds: "GroupMeans", groups: Ints, units: Ints) -> Cosines:
+    def cosines(self, word: int, seeds: GroupMeans, groups: Ints, units: Ints) -> Cosines:
         means, moves = self.means[word], self.moves[word]
         by_sample = (seeds.means[:, groups] * moves + seeds.moves * means[groups]).sum(axis=2)
         by_unit = np.zeros((len(means), len(by_sample), units.max(initial=-1) + 1))

@@ -157,7 +157,7 @@ class Comparison(Result):
             f"{FEWEST_SAMPLES} samples or more ({uses})"
         )
 
-    def select(self, words: Strings = None, *, top: int | None = None) -> "Comparison":
+    def select(self, words: Strings = None, *, top: int | None = None) -> Comparison:
         """The same result, which lists, writes and draws only these words, or the `top` ones."""
         listed = word_list(words) if isinstance(words, str) else words or ()
         return replace(self, chosen=tuple(self[word].word for word in listed), top=top)
@@ -245,6 +245,7 @@ class Comparison(Result):
             [self.splits[split] for split in splits.tolist()],
             map(tuple, self.counts[rows].tolist()),
             self.documents[rows].sum(axis=1).tolist(),
+            strict=True,
         )
         return dict(zip(rows.tolist(), entries, strict=True))
 

@@ -68,7 +68,7 @@ class ContextAverager:
     rows: list[slice]
 
     @classmethod
-    def of(cls, space: Embeddings, window: int, sample_count: int) -> "ContextAverager":
+    def of(cls, space: Embeddings, window: int, sample_count: int) -> ContextAverager:
         assert space.counts is not None
         weights = Window(window, window, tapered=True).weights().astype(np.int16)
         scale = np.iinfo(np.int16).max // (2 * int(weights.sum()))  # a whole window fits in 16 bits

@@ -77,7 +77,7 @@ def bin_edges(bins: Bins, by: str | None) -> list[float]:
         edges = [
             float(edge) for edge in (bins.split(",") if isinstance(bins, str) else np.ravel(bins))
         ]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         edges = []
     if not edges or not all(map(math.isfinite, edges)):
         raise WordspectraError(

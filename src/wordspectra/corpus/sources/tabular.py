@@ -80,7 +80,7 @@ def _is_blank(value: Any) -> bool:
 def _parsed(printed: Any) -> Any:
     try:
         return ast.literal_eval(printed)
-    except (ValueError, SyntaxError, MemoryError, RecursionError):
+    except ValueError, SyntaxError, MemoryError, RecursionError:
         return printed
 
 

@@ -34,7 +34,7 @@ class _TagColumn:
     share: float  # of the lines that have a tag here
 
     @classmethod
-    def at(cls, place: int, lines: list[list[str]]) -> "_TagColumn":
+    def at(cls, place: int, lines: list[list[str]]) -> _TagColumn:
         values = Counter(_field(fields, place) for fields in lines)
         standard = standard_tags(values)
         return cls(place, standard, sum(values[value] for value in standard) / len(lines))

@@ -218,7 +218,7 @@ def read_chunks(path: PathLike, encoding: str = ENCODING) -> Iterator[str]:
         yield from chunks
 
 
-def whole_lines(
+def whole_lines[AnyStr: (bytes, str)](
     chunks: Iterable[AnyStr], name: PathLike, limit: int = MAX_RECORD_CHARACTERS
 ) -> Iterator[AnyStr]:
     """The same text, cut only at line ends. No line may be longer than `limit`."""

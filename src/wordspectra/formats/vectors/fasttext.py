@@ -64,7 +64,7 @@ def read_fasttext(
 
 
 def _mix_in_ngrams(
-    matrix: Floats, words: list[bytes], lengths: range, buckets: int, stream: "_Stream"
+    matrix: Floats, words: list[bytes], lengths: range, buckets: int, stream: _Stream
 ) -> None:
     from scipy.sparse import coo_array
 

@@ -30,7 +30,7 @@ class PackedWords:
         self.data = data
 
     @classmethod
-    def pack(cls, words: Sequence[str]) -> "PackedWords":
+    def pack(cls, words: Sequence[str]) -> PackedWords:
         check_encodable(words)
         return cls(_FENCE_TEXT.join(["", *words, ""]).encode("utf-8", "surrogateescape"))
 
@@ -58,7 +58,7 @@ class PackedWords:
         pieces = (self.data[self.fences[row] + 1 : self.fences[row + 1]] for row in rows)
         return [piece.decode("utf-8", "surrogateescape") for piece in pieces]
 
-    def head(self, count: int) -> "PackedWords":
+    def head(self, count: int) -> PackedWords:
         return PackedWords(self.data[: self.fences[min(count, len(self))] + 1])
 
     def find(self, word: str) -> int:

@@ -34,7 +34,7 @@ def write_projector(path: PathLike, data: VectorData) -> None:
         raise unwritable(word, "the projector would pair later words with the wrong rows")
     lines = [f"'{word}" if _FORMULA.match(word) else word for word in lines]
     if data.counts is not None:  # a header is expected only above several columns
-        lines = ["word\tcount", *map("{}\t{}".format, lines, data.counts.tolist())]
+        lines = ["word\tcount", *map("{}\t{}".format, lines, data.counts.tolist(), strict=True)]
     with atomic_folder(path, KIND) as (vectors, metadata, config):
         write_numbers(vectors, data.rows(), "\t")
         metadata.write("\n".join([*lines, ""]).encode())
