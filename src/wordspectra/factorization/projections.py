@@ -19,7 +19,7 @@ from wordspectra.errors import WordspectraError
 from wordspectra.factorization.hellinger import PrincipalAxes
 from wordspectra.factorization.placing import Fading, Spectra
 from wordspectra.factorization.spectra import ContextModel, draws_for
-from wordspectra.linalg.fixed_point import LINE_WORDS, components, word_table
+from wordspectra.linalg.fixed_point import LINE_WORDS, word_table
 from wordspectra.linalg.least_squares import TERMS, context_terms
 from wordspectra.vectors.embeddings import Embeddings
 from wordspectra.vectors.vocabulary import Vocabulary
@@ -155,8 +155,8 @@ def _restored(
         fit = ContextModel(float(entry["power"]), *(arrays[f"{name}.{f}"] for f in _FIT_ARRAYS))
         (width, own_dim), columns = fit.axes.shape, window.contexts * window.sides
         height, words_a_row = fit.table.shape
-        _require(fit.table.dtype in (np.uint16, np.int16) and not words_a_row % LINE_WORDS)
-        _require(height == columns and width <= components(fit.table))
+        _require(fit.table.dtype == np.uint16 and not words_a_row % LINE_WORDS)
+        _require(height == columns and width <= 2 * words_a_row)
         _require(fit.terms.shape == (columns, TERMS) and fit.terms.dtype == np.float32)
         _require(fit.centre.shape == (own_dim,))
         fits.append((window, fit))

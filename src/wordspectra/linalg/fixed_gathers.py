@@ -2,10 +2,12 @@
 
 This is the inner loop of training. Products of words take half the instructions of those of floats,
 and give the same sums on any processor. `picks` holds where each row starts, counted flat.
+A vector's length says how many components there are. Its buffer goes on to the end of a row's.
 Sums have 32 bits, so the sizes of the words that rows are multiplied by must total under 2^16.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -24,22 +26,41 @@ from wordspectra.runtime.jit import intrinsic
 
 ROWS = 16
 BATCH = 64  # rows that stay in the first-level cache while the next are fetched
-_ADDED_AT_ONCE = 8
+_LINE_BITS = 512
 _SUM, _FLOAT = ir.IntType(32), ir.FloatType()
 
 
 class _Code:
-    """Writes the code of a call whose arguments begin (table, picks, first)."""
+    """Writes the code of a call whose arguments begin (table, picks, first, vector).
 
-    def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
+    It takes `bits` of a row at a time, which LLVM splits if the registers are narrower.
+    """
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any, bits: int) -> None:
         self._context, self._builder, self._types = context, builder, signature.args
         self._values, self.zero = values, values[2].type(0)
-        self.words = ir.VectorType(ir.IntType(16), register_bits(context) // 16)
+        self.words = ir.VectorType(ir.IntType(16), bits // 16)
         self.sums = ir.VectorType(_SUM, self.words.count // 2)
-        self._two_a_word = signature.args[0].dtype == types.uint16
-        shape = context.make_array(signature.args[0])(context, builder, values[0]).shape
-        width = builder.extract_value(shape, 1)
-        self.registers_a_row = builder.udiv(width, width.type(self.words.count))
+
+    def _registers(self, argument: int, axis: int) -> Any:
+        """How many it takes to hold that axis of an array as words."""
+        builder, kind, number = self._builder, self._types[argument], self.zero.type
+        array = self._context.make_array(kind)(self._context, builder, self._values[argument])
+        padded = builder.add(builder.extract_value(array.shape, axis), number(self.words.count - 1))
+        return builder.udiv(padded, number(self.words.count))
+
+    def along_rows(self, vector: Any) -> Iterator[tuple[Any, list[Any]]]:
+        """The bodies of two loops: over the registers with two components a word, and the rest.
+
+        Gives each one's register, and where its `parts` belong in the vector.
+        """
+        builder, in_row = self._builder, self._registers(0, 1)
+        spare = builder.sub(self._registers(3, 0), in_row)
+        split = builder.select(builder.icmp_signed(">", spare, self.zero), spare, self.zero)
+        for first, last, parts in ((self.zero, split, 2), (split, in_row, 1)):
+            with cgutils.for_range_slice(builder, first, last, first.type(1)) as (register, _):
+                both = register, builder.add(register, in_row)
+                yield register, [builder.gep(vector, [at]) for at in both[:parts]]
 
     def address(self, argument: int, index: Any, offset: int, to: Any) -> Any:
         array = self._types[argument], self._values[argument]
@@ -53,15 +74,10 @@ class _Code:
     def load(self, row: Any, register: Any) -> Any:
         return self._builder.load(self._builder.gep(row, [register]), align=2)
 
-    def parts(self, words: Any) -> list[Any]:
-        """The components in some words: the high bytes, and then the low."""
+    def parts(self, words: Any, count: int) -> list[Any]:
+        """The components in some words: the high bytes, and then any low ones."""
         eights = ir.Constant(self.words, [8] * self.words.count)
-        return [words, self._builder.shl(words, eights)] if self._two_a_word else [words]
-
-    def places(self, vector: Any, register: Any) -> list[Any]:
-        """Where each of `parts` belongs in a dense vector."""
-        both = register, self._builder.add(register, self.registers_a_row)
-        return [self._builder.gep(vector, [at]) for at in both[: 1 + self._two_a_word]]
+        return [words, self._builder.shl(words, eights)][:count]
 
     def totals(self, count: int) -> list[Any]:
         return [cgutils.alloca_once_value(self._builder, self.sums(None)) for _ in range(count)]
@@ -97,14 +113,14 @@ def dot_rows(_: Any, table: Any, picks: Any, first: Any, vector: Any, out: Any) 
     """out[j] = row j . vector, for ROWS picks from `first`. `vector` is of words."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        code, first = _Code(context, builder, signature, values), values[2]
+        code, first = _Code(context, builder, signature, values, register_bits(context)), values[2]
         dense, count = code.address(3, code.zero, 0, code.words), code.sums.count
         for group in range(0, ROWS, count):
             rows, totals = [code.row(first, group + j) for j in range(count)], code.totals(count)
-            with cgutils.for_range(builder, code.registers_a_row) as loop:
-                factors = [builder.load(at, align=2) for at in code.places(dense, loop.index)]
+            for register, places in code.along_rows(dense):
+                factors = [builder.load(place, align=2) for place in places]
                 for row, total in zip(rows, totals, strict=True):
-                    parts = code.parts(code.load(row, loop.index))
+                    parts = code.parts(code.load(row, register), len(places))
                     for part, factor in zip(parts, factors, strict=True):
                         code.accumulate(total, part, factor)
             # Transpose and add, until lane j holds the sum of vector j.
@@ -126,7 +142,7 @@ def dot_rows(_: Any, table: Any, picks: Any, first: Any, vector: Any, out: Any) 
 
 @intrinsic
 def add_rows(
-    _: Any, table: Any, picks: Any, first: Any, count: Any, scales: Any, unit: Any, vector: Any
+    _: Any, table: Any, picks: Any, first: Any, vector: Any, count: Any, scales: Any, unit: Any
 ) -> Any:
     """vector += unit * scales[j] * row (first + j), for j < count, rounded up to a multiple of 8.
 
@@ -134,34 +150,35 @@ def add_rows(
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        code, (_, _, first, count, _, unit, _) = _Code(context, builder, signature, values), values
+        code = _Code(context, builder, signature, values, _LINE_BITS)
+        _, _, first, _, count, _, unit = values
         floats = ir.VectorType(_FLOAT, code.words.count)
-        dense, units = code.address(6, code.zero, 0, floats), spread(builder, unit, floats.count)
+        dense, units = code.address(3, code.zero, 0, floats), spread(builder, unit, floats.count)
         masks = _interleaved(floats.count, 1, 8)
         in_order = np.argsort(np.concatenate(masks)[::2]).tolist()
+        # Where registers are many, two sets of totals take turns, so that no product waits.
+        sets, at_once = (2, 8) if register_bits(context) == _LINE_BITS else (1, 2)
 
         def add_two(at: Any, j: int, register: Any, totals: list[list[Any]]) -> None:
-            two_scales = builder.load(code.address(4, at, j, _SUM), align=2)
+            two_scales = builder.load(code.address(5, at, j, _SUM), align=2)
             factor = builder.bitcast(spread(builder, two_scales, code.sums.count), code.words)
             pick = builder.add(first, at)
             rows = [code.load(code.row(pick, j + i), register) for i in (0, 1)]
             for i in (0, 1):
                 prefetch_line(builder, builder.gep(code.row(pick, j + i + BATCH), [register]))
             for mask, own in zip(masks, totals, strict=True):
-                for total, part in zip(own, code.parts(code.shuffled(rows, mask)), strict=True):
+                parts = code.parts(code.shuffled(rows, mask), len(own))
+                for total, part in zip(own, parts, strict=True):
                     code.accumulate(total, part, factor)
 
-        with cgutils.for_range(builder, code.registers_a_row) as loop:
-            places = code.places(dense, loop.index)
-            # Two sets of totals take turns, so that no product waits for the one before.
-            turns = [[code.totals(len(places)) for _ in masks] for _ in range(2)]
-            step = count.type(_ADDED_AT_ONCE)
-            with cgutils.for_range_slice(builder, code.zero, count, step) as (at, _):
-                for j in range(0, _ADDED_AT_ONCE, 2):
-                    add_two(at, j, loop.index, turns[j // 2 % 2])
+        for register, places in code.along_rows(dense):
+            turns = [[code.totals(len(places)) for _ in masks] for _ in range(sets)]
+            with cgutils.for_range_slice(builder, code.zero, count, count.type(at_once)) as (at, _):
+                for j in range(0, at_once, 2):
+                    add_two(at, j, register, turns[j // 2 % sets])
             for part, place in enumerate(places):
                 halves = [
-                    builder.add(*(builder.load(turn[half][part]) for turn in turns))
+                    reduce(builder.add, (builder.load(turn[half][part]) for turn in turns))
                     for half in (0, 1)
                 ]
                 added = builder.sitofp(code.shuffled(halves, in_order), floats)
@@ -170,4 +187,4 @@ def add_rows(
                 builder.store(total, place, align=4)
         return context.get_dummy_value()
 
-    return types.void(table, picks, types.intp, types.intp, scales, types.float32, vector), generate
+    return types.void(table, picks, types.intp, vector, types.intp, scales, types.float32), generate

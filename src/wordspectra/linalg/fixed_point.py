@@ -1,8 +1,7 @@
 """Tables of small integers, which is how the inner loop of training holds vectors.
 
-Row i stands for `table[i] * units[i]`. A table is int16 with one component a word, or uint16 with
-two: components k and k + `table.shape[1]` are then the high and the low byte. A component is read
-as a 16-bit number that has its byte on top.
+Row i stands for `table[i] * units[i]`. Component k is word k, read as an int16. Where there are
+more components than words, component k + `table.shape[1]` is word k's low byte, moved to the top.
 """
 
 import numpy as np
@@ -26,19 +25,14 @@ def byte_table(matrix: Floats) -> tuple[Array, Floats]:
 
 def word_table(matrix: Floats) -> tuple[Array, Floats]:
     """A table of one component a word, and its units."""
-    table = zero_table(*matrix.shape).view(np.int16)
+    table = zero_table(*matrix.shape)
     units = np.abs(matrix).max(axis=1).clip(_TINY * LARGEST_WORD) / np.float32(LARGEST_WORD)
-    table[:, : matrix.shape[1]] = np.rint(matrix / units[:, None])
+    table.view(np.int16)[:, : matrix.shape[1]] = np.rint(matrix / units[:, None])
     return table, units
 
 
 def zero_table(height: int, words: int) -> Array:
     return aligned_zeros(height, padded_width(words, LINE_WORDS) // 2).view(np.uint16)
-
-
-def components(table: Array) -> int:
-    """How many a row has room for."""
-    return int(table.shape[1] * (1 + (table.dtype == np.uint16)))
 
 
 def as_floats(table: Array, units: Floats, width: int) -> Floats:

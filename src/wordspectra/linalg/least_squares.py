@@ -16,7 +16,7 @@ import numpy as np
 
 from wordspectra.arrays import Array, Bytes, Floats, Ints, Real, Whole
 from wordspectra.linalg.fixed_gathers import BATCH, ROWS, add_rows, dot_rows
-from wordspectra.linalg.fixed_point import LARGEST_WORD, as_floats, components
+from wordspectra.linalg.fixed_point import LARGEST_WORD, as_floats
 from wordspectra.linalg.gathers import aligned_zeros, padded_width
 from wordspectra.linalg.intrinsics import equal_bits, lowest_set_bit
 from wordspectra.linalg.sparse import LARGE, CountRows
@@ -82,12 +82,12 @@ def improve(block: CountRows, contexts: Contexts, power: float, steps: Ints, row
     room = padded_width(min(np.diff(block.starts).max(), len(contexts.table)), BATCH) + BATCH
     picks, sample_picks = np.zeros((2, room), np.int64)
     weights, targets, sample_weights, dots = aligned_zeros(4, room)
-    vectors = aligned_zeros(4, components(contexts.table))
+    vectors = aligned_zeros(4, 2 * contexts.table.shape[1])
     space = _Space(
         *(picks, sample_picks, weights, targets, sample_weights, dots),
         is_sampled=np.zeros(room, np.uint8),
         vectors=vectors[:3],
-        rounded=vectors[3].view(np.int16),
+        rounded=vectors[3].view(np.int16)[: rows.shape[1]],
         scales=np.zeros(BATCH, np.int16),
     )
     _improve(block, contexts, np.float32(power), _tabulated(power), steps, rows, space)
@@ -185,7 +185,7 @@ def _pull(table: Array, size: Whole, aim: Real, point: Floats, out: Floats, spac
             cell = np.uint64(first + j)
             dots[cell] = aim * targets[cell] - weights[cell] * unit * dots[cell]
         scale = round_into(dots[first : first + BATCH], space.scales)
-        add_rows(table, picks, first, count, space.scales, scale, out)
+        add_rows(table, picks, first, out, count, space.scales, scale)
 
 
 @inline
@@ -219,7 +219,8 @@ def _improve(
     space: _Space,
 ) -> None:
     (table, terms), starts, width = contexts, block.starts, rows.shape[1]
-    residual, product, direction = space.vectors[0], space.vectors[1], space.vectors[2]
+    residual, product = space.vectors[0, :width], space.vectors[1, :width]
+    direction = space.vectors[2, :width]
     zero, one = np.float32(0), np.float32(1)
     for row in range(len(rows)):
         if not block.totals[row]:
