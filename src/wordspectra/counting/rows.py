@@ -12,6 +12,7 @@ from wordspectra.linalg.sparse import LARGE, CountRows
 from wordspectra.runtime.jit import inline, kernel
 
 _ADDED_AT_ONCE = 4
+_LONG_ONE_IN = 6  # a long row has seen more contexts than this share of the columns
 _GATHERED_CONTEXTS = 6_000_000
 
 
@@ -102,6 +103,15 @@ def _bump(row: _Accumulator, column: np.uint64, amount: int) -> None:
     row.touched[column] = row.groups[column >> np.uint64(12)] = 1
 
 
+@inline
+def _flag_all(row: _Accumulator, width: int) -> None:
+    sums, touched, groups = row
+    for column in range(width):
+        touched[column] = sums[column] != 0
+    for group in range(len(groups)):
+        groups[group] = 1
+
+
 @kernel
 def _drain(row: _Accumulator, width: int, step: int, offset: int, out: CountRows, r: int) -> None:
     """Move each cell c below `width` to column c * step + offset of row r."""
@@ -141,6 +151,8 @@ def _accumulate(
     out: CountRows,
 ) -> None:
     for r in range(len(starts) - 1):
+        # For a long row, it is quicker to flag the cells afterwards, all at once.
+        is_long = (starts[r + 1] - starts[r]) * seen.shape[1] * _LONG_ONE_IN > contexts
         for side, (first, last) in enumerate(((0, before), (before, seen.shape[1]))):
             for i in range(np.uint64(starts[r]), np.uint64(starts[r + 1])):
                 for slot in range(first, last):
@@ -148,7 +160,12 @@ def _accumulate(
                     column = np.uint64(seen[i, np.uint64(slot)])
                     if column > np.uint64(contexts):
                         break
-                    _bump(row, column, weights[np.uint64(slot - first)])
+                    if is_long:
+                        row.sums[column] += weights[np.uint64(slot - first)]
+                    else:
+                        _bump(row, column, weights[np.uint64(slot - first)])
+            if is_long and (sided or side):
+                _flag_all(row, contexts)
             if sided:
                 _drain(row, contexts, 2, 1 - side, out, 2 * r + side)
         if not sided:

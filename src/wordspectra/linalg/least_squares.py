@@ -144,7 +144,7 @@ def _weigh(
 def _sample(columns: Ints, first: int, size: int, terms: Floats, rate: Real, space: _Space) -> int:
     """List the cells that `_weigh` flagged, weighted up to stand for all. Gives how many."""
     found, one = np.uint64(0), np.float32(1)
-    for base in range(0, size, 64):
+    for base in range(0, size, BATCH):  # as many as `equal_bits` reads
         left = equal_bits(space.is_sampled, base, 1)
         while left:
             cell = np.uint64(base + lowest_set_bit(left))

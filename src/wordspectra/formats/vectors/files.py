@@ -54,7 +54,7 @@ _ROWS_TO_RECOGNISE = 100
 _STRANGERS = {
     fasttext.OLD_START: "a fastText model older than version 11: use its .vec file instead",
     rb"\x80[\2-\5]": "a Python pickle, such as gensim saves, which can run code when it is opened: "
-    "if you trust it, load it in gensim and call Embeddings.from_gensim",
+    "if you trust it, load it in gensim and write it with save_word2vec_format",
     rb"\x93NUMPY": "a NumPy array, which has no words: in Python, call Embeddings(words, matrix)",
     rb"FiFu": "a finalfusion file: have finalfusion write it as word2vec",
     rb"PK\x03\x04": "a zip archive: give it a name that ends in .zip",
