@@ -10,7 +10,7 @@ import numpy as np
 from wordspectra.arrays import Floats
 from wordspectra.counting.conjunctions import FIRST_PARTNER
 from wordspectra.counting.cooccurrences import Cooccurrences
-from wordspectra.linalg.eigen import with_fixed_signs
+from wordspectra.linalg.eigen import leading_eigenvectors
 from wordspectra.linalg.gathers import aligned_zeros, padded_width
 from wordspectra.linalg.norms import unit_rows
 from wordspectra.linalg.sparse import CountRows, SparseRows
@@ -42,8 +42,7 @@ def reduce_into(
     mean = scatter = np.zeros(1)
     for total, gram in ordered_map(moments, blocks(height, _BLOCK_ROWS), threads):
         mean, scatter = mean + total / height, scatter + gram / height
-    variances, directions = np.linalg.eigh(scatter - np.outer(mean, mean))
-    variances, leading = variances[::-1][:dim], with_fixed_signs(directions[:, ::-1][:, :dim])
+    variances, leading = leading_eigenvectors(scatter - np.outer(mean, mean), dim)
     scales = np.maximum(variances, 1e-3 * variances[0] + 1e-12) ** ((exponent - 1) / 2)
     scaled = leading * scales / np.sqrt(max(variances @ scales**2, 1e-12))
     axes, offset = scaled.astype(np.float32), (mean @ scaled).astype(np.float32)

@@ -15,7 +15,7 @@ from wordspectra.counting.cooccurrences import Cooccurrences
 from wordspectra.counting.draws import dropped_share
 from wordspectra.counting.window import Window
 from wordspectra.factorization.passes import POWER, Start, first_guess, run_passes
-from wordspectra.linalg.eigen import with_fixed_signs
+from wordspectra.linalg.eigen import leading_eigenvectors
 from wordspectra.linalg.fixed_point import LINE_WORDS
 from wordspectra.linalg.gathers import padded_width
 from wordspectra.linalg.least_squares import TERMS, Contexts, improve
@@ -106,11 +106,11 @@ def fit_spectra(
     with single_threaded_blas():
         contexts, start, bases = run_passes(counts, width, sizes)
         # The earlier table is white, so this is the weighted scatter of the rows that it estimates.
-        variances, directions = np.linalg.eigh(bases.earlier.T.astype(np.float64) @ bases.earlier)
-        variances = variances[::-1][:dim]
+        scatter = bases.earlier.T.astype(np.float64) @ bases.earlier
+        variances, leading = leading_eigenvectors(scatter, dim)
         floor = 1e-4 * variances[0] + 1e-30
         scales = np.maximum(variances, floor) ** ((exponent - 1) / 2)
-        axes = (with_fixed_signs(directions[:, ::-1][:, :dim]) * scales).astype(np.float32)
+        axes = (leading * scales).astype(np.float32)
         (last,) = workers.fetch(Contexts._make, [(contexts,)])
         common = last.vectors(slice(sides * _CENTRE_WORDS), width) @ (bases.latest @ axes)
         finish = _Finish(POWER, axes, _one_for_each_word(common, sides).mean(axis=0), sides)

@@ -1,4 +1,4 @@
-"""The leading eigenvectors of a matrix that can only be multiplied by."""
+"""The leading eigenvectors of a symmetric matrix, also of one that can only be multiplied by."""
 
 from collections.abc import Callable
 
@@ -43,10 +43,16 @@ def top_eigenvectors(
         values, vectors = values[::-1][:wanted], vectors[:, ::-1][:, :wanted].astype(np.float32)
         residual = np.linalg.norm(block @ vectors[new], axis=0).max()
         if used == most or residual <= _TOLERANCE * values[-1] + _FLOAT32_NOISE * values[0]:
-            return np.maximum(values, 0), with_fixed_signs(basis[:used].T @ vectors)
+            return np.maximum(values, 0), _with_fixed_signs(basis[:used].T @ vectors)
 
 
-def with_fixed_signs(vectors: Floats) -> Floats:
+def leading_eigenvectors(matrix: Floats, wanted: int) -> tuple[Floats, Floats]:
+    """As `top_eigenvectors`, for a symmetric matrix that is small enough to decompose whole."""
+    values, vectors = np.linalg.eigh(matrix)
+    return values[::-1][:wanted], _with_fixed_signs(vectors[:, ::-1][:, :wanted])
+
+
+def _with_fixed_signs(vectors: Floats) -> Floats:
     """Turn each column so that its largest entry is positive."""
     largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])]
     return np.where(largest < 0, -vectors, vectors)

@@ -67,13 +67,8 @@ class Cosines(NamedTuple):
         freedom = welch_freedom(np.transpose(variances), np.transpose(freedoms))
         margin = margins(variance, freedom)
         p = 2 * stdtr(freedom, -abs(value) / np.sqrt(variance + 1e-30))
-        return list(
-            map(
-                Estimate,
-                *np.array([value, value - margin, value + margin, p]).tolist(),
-                strict=True,
-            )
-        )
+        columns = np.array([value, value - margin, value + margin, p]).tolist()
+        return list(map(Estimate, *columns, strict=True))
 
 
 class GroupMeans(NamedTuple):

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import AnyStr, BinaryIO, cast
+from typing import BinaryIO, cast
 
 import webencodings
 from xopen import xopen
@@ -218,11 +218,11 @@ def read_chunks(path: PathLike, encoding: str = ENCODING) -> Iterator[str]:
         yield from chunks
 
 
-def whole_lines[AnyStr: (bytes, str)](
-    chunks: Iterable[AnyStr], name: PathLike, limit: int = MAX_RECORD_CHARACTERS
-) -> Iterator[AnyStr]:
+def whole_lines[Chunk: (bytes, str)](
+    chunks: Iterable[Chunk], name: PathLike, limit: int = MAX_RECORD_CHARACTERS
+) -> Iterator[Chunk]:
     """The same text, cut only at line ends. No line may be longer than `limit`."""
-    held: list[AnyStr] = []
+    held: list[Chunk] = []
     size = 0
     for chunk in chunks:
         if end := chunk.rfind("\n" if isinstance(chunk, str) else b"\n") + 1:
