@@ -201,10 +201,9 @@ def test_the_command_sets_a_table_against_text(cli, planted, texts, tmp_path):
     assert {entry["word"] for entry in result["words"]} == common
     assert (tmp_path / "word.png").read_bytes().startswith(b"\x89PNG")
     saved = ws.load(tmp_path / "b.safetensors")
-    word, listed = first[0]["word"], first[0]["neighbors_b"]
-    best = [neighbor.similarity for neighbor in saved.nearest(word, top=5)]
-    # By similarity, since words that tie to the last bit may come in either order.
-    assert [saved.similarity(word, each) for each in listed] == pytest.approx(best, abs=5e-7)
+    # All at once, as `compare` asks: a lone query may round a near tie the other way.
+    nearest = saved.nearest([entry["word"] for entry in result["words"]], top=5)
+    assert nearest[0].words == first[0]["neighbors_b"]
 
 
 def test_a_saved_comparison_answers_without_the_text(cli, by_period, books, tmp_path):
